@@ -1,24 +1,41 @@
-"""Every failure's HTTP status, in one table."""
+"""What each failure means: its HTTP status, and whether to try again."""
 
 import errno
 import traceback
+from enum import Enum, auto
 
-from model.errors import ModelError
-from pdfio.errors import PdfError
-
-
-class ServiceError(Exception):
-    """A request that the service cannot carry out. `code` is stable; `detail` names the cause and the remedy."""
-
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(code, detail)
-        self.code, self.detail = code, detail
-
-    def __str__(self) -> str:
-        return self.detail
+from pdfio.errors import CodedError
 
 
-KnownError = PdfError | ModelError | ServiceError
+class ServiceError(CodedError):
+    """A request that the service cannot carry out."""
+
+
+class Cause(Enum):
+    """Whose fault a failure is, and so whether to try again."""
+
+    INPUT = auto()
+    """The file or an option. Another try would fail in the same way."""
+    CRASH = auto()
+    """A process died, or Unbundle has a bug. The file may be the trigger, so it gets only a few tries."""
+    SURROUNDINGS = auto()
+    """The disk, a store, the model or the installation. Any file would fail until that is mended."""
+
+
+_UNAVAILABLE = (
+    "broken_installation",
+    "checkpoint_mismatch",
+    "device_unavailable",
+    "encoder_unavailable",
+    "model_unavailable",
+    "ocr_unavailable",
+    "store_unavailable",
+)
+_CAUSES = {
+    **dict.fromkeys(("worker_crashed", "training_crashed", "internal_error"), Cause.CRASH),
+    **dict.fromkeys((*_UNAVAILABLE, "disk_full", "invalid_setting"), Cause.SURROUNDINGS),
+}
+_CRASH_TRIES = 3
 
 # Any other code says that a file or an option cannot be used: 422.
 _STATUSES = {
@@ -33,15 +50,7 @@ _STATUSES = {
     413: ("upload_too_large", "too_many_pages", "content_too_large", "output_too_large"),
     429: ("overloaded", "backlog_full"),
     500: ("internal_error", "invalid_setting", "training_crashed"),
-    503: (
-        "broken_installation",
-        "checkpoint_mismatch",
-        "device_unavailable",
-        "encoder_unavailable",
-        "model_unavailable",
-        "ocr_unavailable",
-        "store_unavailable",
-    ),
+    503: _UNAVAILABLE,
     507: ("disk_full",),
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes}
@@ -49,13 +58,23 @@ _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in co
 DISK_FULL = "The disk is full, so nothing was kept. Free some space and try again."
 
 
-def status_of(error: KnownError) -> int:
+def status_of(error: CodedError) -> int:
     return _STATUS_OF.get(error.code, 422)
 
 
-def explain(error: BaseException) -> KnownError:
-    """The error as a user may see it. An unforeseen one keeps its message to itself: it may quote a document."""
-    if isinstance(error, KnownError):
+def cause_of(error: CodedError) -> Cause:
+    return _CAUSES.get(error.code, Cause.INPUT)
+
+
+def worth_retrying(error: CodedError, tries: int) -> bool:
+    """Whether to try again after `tries` attempts, the last of which ended in `error`."""
+    cause = cause_of(error)
+    return cause is Cause.SURROUNDINGS or (cause is Cause.CRASH and tries < _CRASH_TRIES)
+
+
+def explain(error: BaseException) -> CodedError:
+    """The error as a user may see it. An unforeseen error's message is left out: it may quote a document."""
+    if isinstance(error, CodedError):
         return error
     if _is_disk_full(error):
         return ServiceError("disk_full", DISK_FULL)
@@ -73,5 +92,5 @@ def trace(error: BaseException) -> str:
 def _is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return True
-    # qpdf and SQLite report it in words alone.
+    # qpdf and SQLite give no error number, only a message.
     return "No space left on device" in str(error) or "database or disk is full" in str(error)

@@ -1,6 +1,7 @@
 """The `UNBUNDLE_*` variables."""
 
 import base64
+import math
 import os
 import re
 from pathlib import Path
@@ -13,11 +14,13 @@ from pydantic import PositiveInt as Count
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import ServiceError
-from model.checkpoint import SHIPPED
+from model.head.checkpoint import SHIPPED
 from pdfio.limits import Limits
 from pdfio.options import ReadOptions
 
 MB = 1 << 20
+# The cues are Python, so one model worker computes them on one core, for about this many PDF processes.
+_CORES_PER_MODEL_WORKER = 4
 
 
 def _words(value: Any) -> Any:
@@ -54,6 +57,7 @@ class Settings(BaseSettings):
     ocr_model: Path | None = None
     separator_barcodes: CommaList = ()
     workers: Count = Field(default_factory=_cores)
+    model_workers: Count = Field(default_factory=lambda: math.ceil(_cores() / _CORES_PER_MODEL_WORKER))
 
     max_upload_mb: Seconds = 500
     max_pages: Count = Limits.pages

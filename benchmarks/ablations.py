@@ -23,16 +23,17 @@ from model import cues
 from model.continuity.gaps import run_on
 from model.continuity.loading import load_scorer
 from model.cues.evidence import Evidence
-from model.encoder import load_encoder
-from model.encoder_files import MULTILINGUAL, PAGE_LAYERS
+from model.encoder.files import PAGE_LAYERS
+from model.encoder.loading import load_encoder
 from model.splitting import texts_to_encode
-from pdfio.document import render_grey
+from pdfio.backends.pdfium import render_grey
 from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH
-from training import dataset
-from training.calibration import log_loss
-from training.extraction import Reading, pages_of
-from training.train import Plan, fit_passes, sources_of
-from training.validation import calibrate, calibration_weights, held_out_logits, judge
+from tests.support.other_encoders import MULTILINGUAL
+from training.data import dataset
+from training.data.extraction import FileVariant, pages_of
+from training.fit.calibration import log_loss
+from training.fit.from_scratch import Plan, fit_passes, sources_of
+from training.fit.validation import calibrate, calibration_weights, held_out_logits, judge
 
 KINDS = ("mixed", "same-issuer", "mit-archive", "tobacco800")
 LEFT_OUT = {
@@ -85,7 +86,7 @@ def with_continuity(validation, logits, encoder, cache):
     pages_scored = 0
     for bundle, own in zip(validation.bundles, validation.by_bundle(run_on_logits), strict=True):
         if bundle.kind in KINDS[:2]:
-            pages = [page for paper in bundle.papers for page in pages_of(Reading(paper.source.path), cache)]
+            pages = [page for paper in bundle.papers for page in pages_of(FileVariant(paper.source.path), cache)]
             for gap in run_on([page for page in pages if not (page.blank or page.separator)], scorer):
                 own[gap.before - 1] = logit(np.clip(gap.probability, 1e-3, 1 - 1e-3))
             pages_scored += len(pages)

@@ -20,24 +20,26 @@ import typer
 from model.continuity.gaps import run_on
 from model.continuity.loading import load_scorer
 from model.continuity.pairs import MAX_TOKENS, MERGE_ABOVE, Scorer
-from model.encoder import fetch_encoder, load_encoder
+from model.encoder.files import fetch_encoder
+from model.encoder.loading import load_encoder
 from pdfio.reader import read_pages
+from tests.support.continuity_rule import rule_merges
 from training.continuity.collecting import generated_examples, real_examples
 from training.continuity.examples import Example
-from training.continuity.measures import measures, rule_merges
-from training.sources import Source
-from training.tables import figure
+from training.continuity.measures import measures
+from training.data.sources import LabelledFile
+from training.evaluation.tables import figure
 
 UNSEEN_SEED, BUNDLES = 7, 150
 TIMED_PAIRS, TIMED_BATCH, TIMED_DOCUMENTS = 400, 8, 30
 
 
-def dev_sources(corpus: Path, documents: Path) -> list[Source]:
+def dev_sources(corpus: Path, documents: Path) -> list[LabelledFile]:
     """Families that the train split lacks altogether."""
     rows = [json.loads(line) for line in (corpus / "manifest.jsonl").read_bytes().splitlines()]
     trained = {row["family"] for row in rows if row["split"] == "train"}
     unseen = [row for row in rows if row["split"] == "dev" and row["family"] not in trained]
-    return [Source(documents / f"{row['id']}.pdf", row["family"]) for row in unseen]
+    return [LabelledFile(documents / f"{row['id']}.pdf", row["family"]) for row in unseen]
 
 
 def quality(name: str, examples: Sequence[Example], scorer: Scorer) -> None:
@@ -69,7 +71,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def speed(examples: Sequence[Example], sources: Sequence[Source], scorer: Scorer) -> None:
+def speed(examples: Sequence[Example], sources: Sequence[LabelledFile], scorer: Scorer) -> None:
     """The reference has the published model's layers and width, and is spared tokenising."""
     import torch
     from transformers import AutoModel

@@ -13,7 +13,8 @@ from pathlib import Path
 import pikepdf
 
 from pdfio.export import export_parts
-from pdfio.intake import Limits, admit
+from pdfio.intake.admit import admit
+from pdfio.limits import Limits
 
 
 def unbundle(path: Path, parts: list[range], folder: Path) -> None:

@@ -21,9 +21,9 @@ from typing import Annotated, Any
 import httpx
 import typer
 
-from tests.mailbag import archive_texts, page_texts, sample_bundles
-from tests.serving import Program, Server, Worker, wait_for
-from tests.stores import postgres
+from tests.support.servers import Program, Server, Worker, wait_for
+from tests.support.small_bundles import archive_texts, page_texts, sample_bundles
+from tests.support.store_servers import postgres
 
 CLIENTS = 4
 

@@ -16,10 +16,10 @@ from typing import Any
 
 from PIL import Image
 
-from pdfio.document import open_document
-from pdfio.ocr import check_ocr
+from pdfio.backends.pdfium import open_document
 from pdfio.reader import ReadOptions, read_pages
-from training.scanning import scan_pdf
+from pdfio.scan.recogniser import check_ocr
+from training.data.scan_simulation import scan_pdf
 
 
 def first_page_text(path: Path, options: ReadOptions | None = None) -> str:

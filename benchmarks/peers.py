@@ -48,8 +48,8 @@ def unstaple(path, _ranges):
 def _reference_model(device, threads):
     import torch
 
-    from model.encoder import load_encoder
-    from training.reference import untrained_reference
+    from model.encoder.loading import load_encoder
+    from training.evaluation.reference import untrained_reference
 
     torch.set_num_threads(threads)
     encoder = load_encoder(device, quantised=False)
@@ -61,8 +61,8 @@ def _reference_model(device, threads):
 def reference(path, ranges, device="cpu", threads=1):
     """The reference recipe, with our text reading and decoder. It writes the true ranges, as the floor does."""
     from pdfio.page import Page
-    from pdfio.text import text_lines
-    from training.reference import page_matrix, pair_features
+    from pdfio.reader.text_layer import text_lines
+    from training.evaluation.reference import page_matrix, pair_features
 
     encoder, head = _reference_model(device, threads)
     with pdfium.PdfDocument(path) as pdf:

@@ -17,14 +17,14 @@ from pathlib import Path
 
 import pikepdf
 
-from model.checkpoint import load_checkpoint, save_checkpoint
-from model.encoder import load_encoder
-from tests.serving import command
-from training.evaluation import Trial, evaluate
+from model.encoder.loading import load_encoder
+from model.head.checkpoint import load_checkpoint, save_checkpoint
+from tests.support.servers import command
+from training.data.sources import training_folder
+from training.evaluation.suites import Trial, evaluate
+from training.fit.from_scratch import Plan, read_plan, train
+from training.fit.replay import replay_path, save_replay
 from training.metrics import ranges_of
-from training.replay import replay_path, save_replay
-from training.sources import training_folder
-from training.train import Plan, read_plan, train
 
 # Of the families with eight documents or more, those with the most errors when held out.
 HARD = (

@@ -23,8 +23,8 @@ import psutil
 import typer
 from PIL import Image, ImageDraw
 
-from tests.mailbag import encrypted, invoices, mutated, sample_bundles, unzipped
-from tests.serving import Server
+from tests.support.servers import Server
+from tests.support.small_bundles import encrypted, invoices, mutated, sample_bundles, unzipped
 
 ZIP = {"Accept": "application/zip"}
 # The last third of the run may use this much more memory than the middle third.

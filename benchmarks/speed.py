@@ -29,9 +29,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks import peers
 from decoder import Constraints, decode
-from tests.serving import Server, command, environment
+from tests.support.servers import Server, command, environment
+from training.data.sources import LabelledFile, labelled_folder
 from training.generator import write_bundle
-from training.sources import Source, labelled_folder
 
 CORES = len(psutil.Process().cpu_affinity())
 CLIENTS = 2 * CORES
@@ -171,9 +171,9 @@ class Benchmark:
             return
         (sources,) = self.sources("scanned").values()
         if not self.suites:
-            from training.scanning import scan_pdf
+            from training.data.scan_simulation import scan_pdf
 
-            sources = [Source(self.scratch / s.path.name, "", s.ranges) for s in sources[: 6 * CORES]]
+            sources = [LabelledFile(self.scratch / s.path.name, "", s.ranges) for s in sources[: 6 * CORES]]
             for seed, source in enumerate(sources):
                 scan_pdf(self.scratch / "generated" / source.path.name, source.path, seed)
         with self.server() as server, processes() as pool:
@@ -203,7 +203,7 @@ class Benchmark:
                         peak[0] = max(peak[0], sum(p.memory_info().rss for p in every if p.is_running()))
 
                 threading.Thread(target=watch).start()
-                taken = seconds(partial(upload, server, Source(path, "")))
+                taken = seconds(partial(upload, server, LabelledFile(path, "")))
                 done.set()
                 row(pages, taken, 1000 * taken / pages, peak[0] >> 20)
 

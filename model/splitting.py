@@ -7,24 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from decoder import Constraints, ContradictionError, decode, posteriors
-from model.checkpoint import Checkpoint
+from model.arrays import Floats
+from model.content_pages import ContentPages, content_pages, dropped_pages, is_content, without_empty
 from model.cues import feature_names, first_features, second_features
 from model.cues.evidence import ZONES, Evidence
 from model.cues.second_pass import comparisons
-from model.likeness import Floats
-from model.options import check_options, constraints_of, decoder_errors
-from model.page_order import numbering_faults
-from model.profile import Profile
-from model.reasons import strongest_cues
-from model.sheets import Sheets, dropped_pages, is_content, sheets_of, without_empty
-from model.split import Boundary, Document, Method, Range, Split, SplitOptions
-
-__all__ = ["check_options", "split_pages", "texts_to_encode"]
+from model.head.checkpoint import Checkpoint
+from model.head.reasons import strongest_cues
+from model.numbering_faults import numbering_faults
+from model.option_checks import check_options, constraints_of, decoder_errors
+from model.page.profile import Profile
+from model.values import Boundary, Document, Method, Range, Split, SplitOptions
 
 # The logit of a position that a rule decides. Only a constraint outweighs it.
 _CERTAIN = 60.0
 _WORTH_EXPLAINING = -4.0
 _IMPLAUSIBLE = 0.02
+_RULE_REVIEW_BELOW = 0.85
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,9 @@ def split_pages(
     profiles: Sequence[Profile], vectors: Floats | None, checkpoint: Checkpoint, options: SplitOptions
 ) -> Split:
     """`vectors` encodes `texts_to_encode(profiles)`, and may be None unless `options.uses_model`."""
-    check_options(options, len(profiles))
-    if options.ranges is not None:
-        ranges = without_empty(options.ranges, dropped_pages(profiles, options))
-        return _described(profiles, options, ranges, [1.0] * len(ranges), Split((), (), 1.0, needs_review=False))
-    sheets = sheets_of(profiles)
     if not options.uses_model:
-        return choose(profiles, _rule_scores(profiles, sheets, options), checkpoint, options)
+        return split_by_rule(profiles, options)
+    check_options(options, len(profiles))
     assert vectors is not None
     rows = boundary_features(profiles, vectors, checkpoint)
     logits = checkpoint.head.logits(rows)
@@ -61,12 +56,21 @@ def split_pages(
     explained = np.flatnonzero(logits > _WORTH_EXPLAINING)
     for row, cues in zip(explained, strongest_cues(checkpoint.head, rows[explained]), strict=True):
         reasons[row] = cues
-    return choose(profiles, placed(len(profiles), sheets.scored, logits, reasons), checkpoint, options)
+    return choose(profiles, placed(len(profiles), content_pages(profiles).scored, logits, reasons), checkpoint, options)
+
+
+def split_by_rule(profiles: Sequence[Profile], options: SplitOptions) -> Split:
+    """For given ranges, and the methods that use no model."""
+    check_options(options, len(profiles))
+    if options.ranges is not None:
+        ranges = without_empty(options.ranges, dropped_pages(profiles, options))
+        return _described(profiles, options, ranges, [1.0] * len(ranges), Split((), (), 1.0, needs_review=False))
+    return choose(profiles, _rule_scores(profiles, content_pages(profiles), options), None, options)
 
 
 def boundary_features(profiles: Sequence[Profile], vectors: Floats, checkpoint: Checkpoint) -> Floats:
     """One row for each pair of neighbouring content pages, as if blanks and separators were absent."""
-    content = sheets_of(profiles).content
+    content = content_pages(profiles).content
     if len(content) < 2:
         return np.zeros((0, len(feature_names())), np.float32)
     bundle = Evidence([profiles[i] for i in content], page_vectors(profiles, vectors)[content], checkpoint.projection)
@@ -80,7 +84,7 @@ def placed(pages: int, positions: Sequence[int], logits: Floats, reasons: Sequen
     return Scores(everywhere, dict(zip(positions, reasons, strict=True)))
 
 
-def _rule_scores(profiles: Sequence[Profile], sheets: Sheets, options: SplitOptions) -> Scores:
+def _rule_scores(profiles: Sequence[Profile], sheets: ContentPages, options: SplitOptions) -> Scores:
     if options.every:
         positions, reason = list(range(1, len(profiles))), "every"
         cuts = [position % options.every == 0 for position in positions]
@@ -91,11 +95,11 @@ def _rule_scores(profiles: Sequence[Profile], sheets: Sheets, options: SplitOpti
     return placed(len(profiles), positions, logits, [(reason,) if cut else () for cut in cuts])
 
 
-def choose(profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint, options: SplitOptions) -> Split:
+def choose(profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint | None, options: SplitOptions) -> Split:
     """The best ranges under the caller's constraints and the bundle's separator sheets, with their confidences."""
-    dropped, separated = dropped_pages(profiles, options), sheets_of(profiles).separated - set(options.join_before)
+    dropped, separated = dropped_pages(profiles, options), content_pages(profiles).separated - set(options.join_before)
     bar = 0.0
-    if options.method is Method.THRESHOLD:
+    if checkpoint and options.method is Method.THRESHOLD:
         threshold = options.threshold or checkpoint.threshold
         bar = math.log(threshold / (1 - threshold))
     with decoder_errors():
@@ -121,7 +125,7 @@ def choose(profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint, 
     )
     # A range that took in an empty neighbour keeps the confidence of the one that holds its pages.
     kept = [not dropped.issuperset(range(start, end)) for start, end in decoding.ranges]
-    unsure = bool(forced) or chances.bundle < checkpoint.review_below
+    unsure = bool(forced) or chances.bundle < (checkpoint.review_below if checkpoint else _RULE_REVIEW_BELOW)
     if options.document_count and not unsure:
         # A wrong count leaves few choices, and so a high confidence in wrong ranges.
         uncounted = posteriors(scores.logits, decoding.ranges, replace(constraints, document_count=None))

@@ -3,7 +3,7 @@
 from io import BytesIO
 from pathlib import Path
 
-from pdfio.document import open_document
+from pdfio.backends.pdfium import open_document
 
 _MOST_PIXELS_A_SIDE = 2400
 

@@ -7,7 +7,7 @@ from io import BytesIO
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pdfio.document import Box, Grey
+from pdfio.backends.pdfium import Box, Grey
 from pdfio.page import Line
 
 _PAPERLESS = "PATCHT"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-from model.split import Range
+from model.values import Range
 
 
 def ranges_of(cuts: ArrayLike) -> list[Range]:

@@ -7,15 +7,15 @@ from typing import Any
 
 from rich.console import Console
 
-from model.checkpoint import load_checkpoint, save_checkpoint
-from model.encoder import Encoder
-from model.files import write_whole
-from training.reference import save_reference, train_reference
-from training.replay import load_replay, replay_path, save_replay
-from training.retrain import retrain
-from training.sources import labelled_folder
-from training.tables import validation_table
-from training.train import Plan, read_plan, train
+from model.encoder.base import Encoder
+from model.head.checkpoint import load_checkpoint, save_checkpoint
+from pdfio.atomic import write_whole
+from training.data.sources import labelled_folder
+from training.evaluation.reference import save_reference, train_reference
+from training.evaluation.tables import validation_table
+from training.fit.from_scratch import Plan, read_plan, train
+from training.fit.replay import load_replay, replay_path, save_replay
+from training.fit.retrain import retrain
 
 
 def run_training(plan: Plan, encoder: Encoder, output: Path) -> None:

@@ -5,13 +5,13 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from app.api import bundles, continuity, examples, models, operations, retraining, split
 from app.api.access import Access
 from app.api.guard import Guard
 from app.api.problems import handle_framework_errors
+from app.api.review import routes as review
+from app.api.routes import bundles, continuity, examples, models, operations, retraining, split
 from app.api.specification import complete_specification
-from app.review import routes as review
-from app.service import Service
+from app.service.context import Service
 
 # The guard asks for the admin key on every path under /admin, and for no key under /review.
 ROUTERS = (

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from app.service import Service
+from app.service.context import Service
 
 
 async def _service(request: Request) -> Service:

@@ -10,10 +10,10 @@ from urllib.parse import quote
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from app.bundles import find_done
 from app.errors import ServiceError
-from app.naming import source_name
-from app.service import Service
+from app.pipeline.naming import source_name
+from app.service.bundles import find_done
+from app.service.context import Service
 from app.settings import MB
 from app.store.bundles import Record
 

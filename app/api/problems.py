@@ -11,8 +11,9 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from app import metrics
-from app.errors import KnownError, ServiceError, explain, status_of, trace
-from app.results import Output
+from app.errors import ServiceError, explain, status_of, trace
+from app.schemas.bundles import Output
+from pdfio.errors import CodedError
 
 log = logging.getLogger("unbundle")
 
@@ -82,7 +83,7 @@ def _serves(request: Request, method: str) -> bool:
     return any(route.matches({**request.scope, "method": method})[0] == Match.FULL for route in request.app.routes)
 
 
-def _cause(error: HTTPException) -> KnownError:
+def _cause(error: HTTPException) -> CodedError:
     if error.status_code == 404:
         return ServiceError("not_found", "Nothing is at this address. /docs lists the routes.")
     if error.status_code == 405:

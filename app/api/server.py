@@ -10,7 +10,7 @@ import uvicorn
 from app.api.access import is_loopback
 from app.api.application import create_app
 from app.errors import ServiceError
-from app.running import run_service
+from app.service.lifecycle import run_service
 from app.settings import Settings
 
 log = logging.getLogger("unbundle")

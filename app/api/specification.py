@@ -1,9 +1,5 @@
-"""What FastAPI cannot see in the routes: the guard's keys and errors.
+"""What FastAPI cannot see in the routes: the guard's keys and errors."""
 
-`python -m app.api.specification > openapi/openapi.json` exports the result.
-"""
-
-import json
 from typing import Any
 
 from app.api.access import is_admin, is_public
@@ -73,9 +69,3 @@ def _drop_null(schema: dict[str, Any]) -> None:
     if {"type": "null"} in schema.get("anyOf", ()):
         [kind] = (option for option in schema.pop("anyOf") if option != {"type": "null"})
         schema.update(kind)
-
-
-if __name__ == "__main__":
-    from app.api.application import describe_app
-
-    print(json.dumps(describe_app().openapi(), indent=2))

@@ -12,12 +12,12 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
 from app.api.guard import too_large
-from app.choices import DEFAULT_TEMPLATE, Keeping
 from app.errors import ServiceError
-from app.order import Order, parse_ranges
-from app.service import Service
+from app.options import DEFAULT_TEMPLATE, Keeping
+from app.pipeline.request import SplitRequest
+from app.service.context import Service
 from app.settings import MB
-from model.split import Method, SplitOptions
+from model.values import Method
 
 _FORM_ALLOWANCE = MB
 
@@ -80,17 +80,8 @@ class SplitForm(BaseModel):
         "and {reference}.",
     )
 
-    def order(self) -> Order:
-        options = SplitOptions(
-            **self.model_dump(include={"method", "max_pages", "threshold", "every", "document_count"}),
-            cut_before=tuple(self.cut_before),
-            join_before=tuple(self.join_before),
-            ranges=None if self.ranges is None else parse_ranges(self.ranges),
-            drop_blank_pages=self.blank_pages == Keeping.DROP,
-            drop_separators=self.separators == Keeping.DROP,
-            continuity=self.continuity,
-        )
-        return Order(options, self.name, self.password)
+    def order(self) -> SplitRequest:
+        return SplitRequest.from_fields(dict(self))
 
 
 @asynccontextmanager

@@ -10,10 +10,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.order import Order
-from app.results import BundleResult, BundleSummary, Failure, Progress, Status
+from app.pipeline.request import SplitRequest
+from app.schemas.bundles import BundleResult, BundleSummary, Failure, Progress, Status
 from app.store.tables import bundles
-from pdfio.intake import Bundle
+from pdfio.bundle import Bundle
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 _SUMMARY = [column for column in bundles.c if column.name not in ("order_json", "result_json", "intake_warnings")]
@@ -37,7 +37,7 @@ class Record:
     """A stored bundle. `source` and `archive` are keys in the file store; `archive` is None until it is done."""
 
     summary: BundleSummary
-    order: Order
+    order: SplitRequest
     intake_warnings: tuple[str, ...] = ()
     webhook_url: str | None = None
     archive: str | None = None
@@ -152,7 +152,7 @@ def _find(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Rec
     row = connection.execute(sa.select(bundles).where(*conditions)).first()
     if row is None:
         return None
-    order = Order.from_json(row.order_json)
+    order = SplitRequest.from_json(row.order_json)
     return Record(_summary(row), order, tuple(row.intake_warnings), row.webhook_url, row.archive, row.result_json)
 
 

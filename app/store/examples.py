@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from app.learning.results import Example
+from app.schemas.learning import Example
 from app.store import bundles
 from app.store.tables import examples
 

@@ -36,7 +36,7 @@ class FileStore:
     def __init__(self, settings: Settings, cache: Path) -> None:
         url = settings.storage_url or str(settings.data_dir / "files")
         try:
-            # Other machines write here too, so no listing is remembered.
+            # Do not cache listings: other machines write here too.
             self._system, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
         except (ValueError, ImportError) as error:
             raise ServiceError("invalid_setting", f"UNBUNDLE_STORAGE_URL: {error}") from None
@@ -133,7 +133,7 @@ class FileStore:
     def _remove(self, path: str) -> None:
         with suppress(FileNotFoundError):
             if self._local:
-                # Unlike `rm`, this takes no brackets in the path for a pattern.
+                # `rm` would read brackets in the path as a glob pattern.
                 shutil.rmtree(path) if Path(path).is_dir() else Path(path).unlink()
             else:
                 self._system.rm(path, recursive=True)

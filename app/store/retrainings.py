@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.learning.results import Retraining
-from app.results import Status
+from app.schemas.bundles import Status
+from app.schemas.learning import Retraining
 from app.store.bundles import UNFINISHED
 from app.store.tables import retrainings
 

@@ -7,11 +7,11 @@ from functools import cache
 
 import numpy as np
 
+from model.arrays import Floats
 from model.continuity.fragments import Fragment, fragments_of
 from model.continuity.pairs import Pair
 from model.continuity.table_cues import table_cues
 from model.continuity.text_cues import text_cues
-from model.likeness import Floats
 
 WINDOWS = ("last_words", "first_words")
 PROJECTED = 24

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from model.continuity.page_text import PageText, page_text, running_text
 from model.continuity.pairs import Pair, Scorer
-from model.split import Gap
+from model.values import Gap
 from pdfio.page import Page
 
 # Two, so that a header printed on every other page meets its twin.

@@ -1,22 +1,19 @@
 """The default model: a small head over the frozen encoder, kept as one safetensors file."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
+from model.arrays import Floats
 from model.continuity.features import feature_names, features, relations_of
 from model.continuity.pairs import Pair
-from model.encoder import Encoder
-from model.encoder_files import SERVED
+from model.encoder.base import Encoder
+from model.encoder.files import SERVED
 from model.errors import ModelError
-from model.files import write_whole
-from model.head import Head
-from model.likeness import Floats
+from model.head.mlp import Head
+from model.head.tensor_file import read_tensors, write_tensors
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "continuity.safetensors"
 _FORMAT_VERSION = 1
@@ -47,19 +44,12 @@ def _record() -> dict[str, object]:
 
 
 def save_head(model: PairHead, path: Path) -> None:
-    arrays = {**model.head.weights, "projection": model.projection}
-    contiguous = {name: np.ascontiguousarray(values, np.float32) for name, values in arrays.items()}
-    write_whole(path, safetensors.numpy.save(contiguous, {_KEY: json.dumps(_record())}))
+    write_tensors(path, {**model.head.weights, "projection": model.projection}, _KEY, _record())
 
 
 def load_head(path: Path = SHIPPED) -> PairHead:
     remedy = "Use the shipped model, or run `unbundle train-continuity` again."
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            record = json.loads((file.metadata() or {})[_KEY])
-        arrays = safetensors.numpy.load_file(path)
-    except (OSError, safetensors.SafetensorError, KeyError, ValueError) as error:
-        raise ModelError("checkpoint_mismatch", f"{path} is no continuity head ({error}). {remedy}") from error
+    arrays, record = read_tensors(path, _KEY, "a continuity head", remedy)
     if different := [name for name, value in _record().items() if record.get(name) != value]:
         raise ModelError("checkpoint_mismatch", f"{path} differs from this release in {', '.join(different)}. {remedy}")
     projection = arrays.pop("projection")

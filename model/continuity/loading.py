@@ -4,7 +4,7 @@ from pathlib import Path
 
 from model.continuity.head import SHIPPED, HeadScorer, load_head
 from model.continuity.pairs import Scorer
-from model.encoder import Encoder
+from model.encoder.base import Encoder
 
 
 def load_scorer(encoder: Encoder, name: str | None = None) -> Scorer:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from model.numbering import page_numbers
-from model.rows import Row, rows_of
+from model.page.numbering import page_numbers
+from model.page.rows import Row, rows_of
 from pdfio.page import Line, Page
 
 _DIGITS, _NOT_WORD = re.compile(r"\d+"), re.compile(r"[\W_]+")
@@ -73,7 +73,7 @@ def _outside(rows: Sequence[Row]) -> list[Row]:
         sizes[round(row.size, 4)] += len(row.text)
     size = max(sizes, key=sizes.__getitem__, default=0)
     apart = [index for index, (above, below) in enumerate(pairwise(rows), 1) if below.top - above.bottom > 1.2 * size]
-    # A line in the margin that a gap parts from the text needs no twin on another page.
+    # A line set apart in the margin is a header or footer, even if no other page repeats it.
     start = max((index for index in apart if index <= 3 and rows[index - 1].top < _TOP_MARGIN * 0.6), default=0)
     end = min((index for index in apart if rows[index].top > _BOTTOM_MARGIN), default=len(rows))
     return [*numbers, *rows[:start], *rows[_notes_start(rows[:end], size) :]]

@@ -10,10 +10,10 @@ from tokenizers import Encoding, Tokenizer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
+from model.arrays import Floats
 from model.continuity.pairs import MAX_TOKENS, Pair, around_the_break, token_shares
-from model.encoder import batches
+from model.encoder.base import batches
 from model.errors import ModelError
-from model.likeness import Floats
 
 LABELS = ("not_continuous", "continuous")
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 32_768}

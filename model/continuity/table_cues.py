@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from model.continuity.fragments import Cells, Fragment
 from model.continuity.text_cues import Cues, listed
-from model.lexicon import MONTHS, any_of, fold, marks_in, words
+from model.page.lexicon import MONTHS, any_of, fold, marks_in, words
 
 Key = tuple[int, ...]
 

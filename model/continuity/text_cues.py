@@ -6,7 +6,7 @@ import tomllib
 from importlib.resources import files
 
 from model.continuity.fragments import Fragment
-from model.lexicon import fold, marks_in, words
+from model.page.lexicon import fold, marks_in, words
 
 Cues = dict[str, float]
 

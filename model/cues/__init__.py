@@ -14,12 +14,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from model.cues import appearance, content, second_pass, sequence, standing
+from model.arrays import Floats
+from model.cues import appearance, content, first_and_last, second_pass, sequence
 from model.cues.evidence import ZONES, Columns, Evidence
 from model.cues.second_pass import FirstPass, comparisons
-from model.encoder_files import EMBEDDING_SIZE
-from model.likeness import Floats
-from model.profile import EMPTY_PAGE, profile_page
+from model.encoder.files import EMBEDDING_SIZE
+from model.page.profile import EMPTY_PAGE, profile_page
 
 DIRECTIONS = 12
 FIRST_CUES: tuple[Callable[[Evidence], Columns], ...] = (
@@ -43,11 +43,11 @@ FIRST_CUES: tuple[Callable[[Evidence], Columns], ...] = (
     appearance.layout_changes,
     appearance.template_repeats,
     appearance.appearance_changes,
-    standing.opens_like_a_first_page,
-    standing.ends_like_a_last_page,
-    standing.reads_like_a_first_page,
-    standing.reads_like_a_last_page,
-    standing.stands_out_from_neighbours,
+    first_and_last.opens_like_a_first_page,
+    first_and_last.ends_like_a_last_page,
+    first_and_last.reads_like_a_first_page,
+    first_and_last.reads_like_a_last_page,
+    first_and_last.stands_out_from_neighbours,
 )
 SECOND_CUES: tuple[Callable[[FirstPass], Columns], ...] = (
     second_pass.resembles_a_first_page,

@@ -6,8 +6,8 @@ import numpy as np
 
 from model.cues.content import differs, in_context
 from model.cues.evidence import Columns, Evidence, named
-from model.likeness import shifted
-from model.profile import MEASURES, Profile
+from model.cues.similarity import shifted
+from model.page.profile import MEASURES, Profile
 
 _SETTING = [index for index, name in enumerate(MEASURES) if name.startswith("setting.") and "_band_" not in name]
 

@@ -5,9 +5,10 @@ from zlib import crc32
 
 import numpy as np
 
+from model.arrays import Floats
 from model.cues.evidence import ZONES, Columns, Evidence, named
-from model.likeness import Floats, Overlap, shifted
-from model.profile import ROW_SHAPE, Profile
+from model.cues.similarity import Overlap, shifted
+from model.page.profile import ROW_SHAPE, Profile
 
 
 def _compared(overlap: Overlap) -> dict[str, Floats]:

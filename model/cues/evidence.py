@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from model.likeness import Floats, Likeness, cosines, overlaps
-from model.profile import MEASURES, EdgeRow, Profile
+from model.arrays import Floats
+from model.cues.similarity import Likeness, cosines, overlaps
+from model.page.profile import MEASURES, EdgeRow, Profile
 
 ZONES = ("header", "body", "footer")
 

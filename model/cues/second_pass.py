@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+from model.arrays import Floats
 from model.cues.evidence import Columns, Evidence, named
-from model.likeness import WINDOW, Floats, Likeness, local_mean, shifted
+from model.cues.similarity import WINDOW, Likeness, local_mean, shifted
 
 COMPARISONS = ("placed_rows", "upper_words", "footer_words", "upper", "page", "words", "identifiers", "typefaces")
 PICTURES = COMPARISONS[3:5]

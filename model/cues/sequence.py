@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from model.cues.evidence import Columns, Evidence, named
-from model.likeness import WINDOW, shifted
-from model.profile import Profile
+from model.cues.similarity import WINDOW, shifted
+from model.page.profile import Profile
 
 
 def _numbers(page: Profile, labelled: bool) -> set[int]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from pdfio.atomic import whole_file
+from pdfio.backends.qpdf import damaged, decoded, open_pdf
+from pdfio.bundle import Bundle
 from pdfio.export.invoices import InvoiceOwners
 from pdfio.export.protection import encryption_like, protected, write_wrapper
 from pdfio.export.source import Source
-from pdfio.intake import Bundle
+from pdfio.export.verify import verify_parts
 from pdfio.limits import Limits
-from pdfio.objects import damaged, decoded, open_pdf
-from pdfio.verify import verify_parts
-from pdfio.writer import whole_file
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _split(
         for number, (_, target) in enumerate(zip(parts, targets, strict=True)):
             with output.file(target) as file, protected(file, encryption) as clear:
                 source.write(number, clear, output.check)
-        # pdfium may make something else of a malformed object than qpdf and the rules do.
+        # pdfium may read a malformed object differently from qpdf.
         in_doubt = source.met_malformed or pdf.get_warnings()
         if in_doubt and verify_parts(bundle.path, parts, targets, password or None, long_side=200):
             raise damaged("some of its pages can be read only in part")

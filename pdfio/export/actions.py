@@ -2,10 +2,10 @@
 
 from pikepdf import Array, Dictionary, Object, Stream, String
 
+from pdfio.backends.qpdf import each, name_at
+from pdfio.backends.writer import Value
 from pdfio.export.graphics import layer
 from pdfio.export.part import Part, Schema, array, data, every_key, flat, own, plain
-from pdfio.objects import each, name_at
-from pdfio.writer import Value
 
 # Each page, annotation, field, tag, bookmark, catalog, drawing and resource dictionary has one of these keys.
 _STRUCTURE = frozenset(
@@ -26,7 +26,7 @@ def action(part: Part, value: Object) -> Value:
     copied = _ACTIONS[kind].pick(part, value) if kind in _ACTIONS else {}
     following = part.copy_each(value.get("/Next"), action)
     if kind not in _ACTIONS or (kind == b"/GoTo" and copied.get("/D") is None):
-        # An action that hides nothing holds the place, so that the rest of the chain still runs.
+        # Put a harmless action in its place, so that the actions chained after it still run.
         return {"/S": b"/Hide", "/T": [], "/Next": following} if following else None
     if kind == b"/URI" and b":" not in value.get_bytes("/URI", b":"):
         part.has_relative_links = True

@@ -2,12 +2,12 @@
 
 from pikepdf import Dictionary, Object, Stream, String
 
+from pdfio.backends.qpdf import entries, name_at
+from pdfio.backends.writer import Entries, Value
 from pdfio.export.actions import action, destination, media, triggers
 from pdfio.export.attachments import file
 from pdfio.export.graphics import drawing, graphic, layer
 from pdfio.export.part import Part, Schema, data, every_key, flat, own
-from pdfio.objects import entries, name_at
-from pdfio.writer import Entries, Value
 
 
 def annotation(part: Part, value: Object) -> Entries:
@@ -17,7 +17,7 @@ def annotation(part: Part, value: Object) -> Entries:
     if subtype == b"/Popup":
         copied["/Parent"] = part.copy(value.get("/Parent"), own)
         if copied["/Parent"] is None and value.get("/Parent") is not None:
-            # A pop-up's words are its parent's.
+            # A pop-up shows the text of its parent annotation.
             return {key: copied.get(key) for key in ("/Type", "/Subtype", "/Rect", "/F")}
     if copied.get("/IRT") is None:
         copied.pop("/RT", None)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from pikepdf import Array, Dictionary, Object, Stream, String
 
-from pdfio.export.forest import DROPPED
+from pdfio.backends.qpdf import Identity, at, decoded, each, tree_items
+from pdfio.backends.writer import Value, name_tree
 from pdfio.export.invoices import Invoice, read_invoice
+from pdfio.export.ownership import DROPPED
 from pdfio.export.part import Part, Schema, array, every_key, flat
-from pdfio.objects import Identity, at, decoded, each, tree_items
-from pdfio.writer import Value, name_tree
 
 _FILE = Schema(
     "Type FS F UF DOS Mac Unix Desc AFRelationship",

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pikepdf import Dictionary, Object
 
+from pdfio.backends.qpdf import Identity, at, first_visit
+from pdfio.backends.writer import Entries, Value
 from pdfio.export.actions import action, destination
 from pdfio.export.destinations import Destinations
-from pdfio.export.forest import DROPPED, Branches, Forest, Node
+from pdfio.export.ownership import DROPPED, Branches, Forest, Node
 from pdfio.export.part import Part, Schema
-from pdfio.objects import Identity, at, first_visit
-from pdfio.writer import Entries, Value
 
 _BOOKMARK = Schema("Title C F", rules={"/Dest": destination, "/A": action})
 

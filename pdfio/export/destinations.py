@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from pikepdf import Array, Dictionary, Integer, Name, Object, Real, String
 
-from pdfio.objects import DIRECT, at, entries, name_at, tree_items
-from pdfio.writer import Entries, Value, name_tree
+from pdfio.backends.qpdf import DIRECT, at, entries, name_at, tree_items
+from pdfio.backends.writer import Entries, Value, name_tree
 
 Place = tuple[int, list[bytes]]
 """A page's index, and the view of it."""

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from pikepdf import Dictionary, Name, Object, Stream
 
+from pdfio.backends.qpdf import DIRECT, Identity, at, each, entries, first_visit, name_at
+from pdfio.backends.writer import Entries, Value
 from pdfio.export.actions import triggers
 from pdfio.export.annotations import appearances, default_appearance
 from pdfio.export.content import named_in
-from pdfio.export.forest import DROPPED, SHARED, Branches, Forest, Node, branches
 from pdfio.export.graphics import resources
+from pdfio.export.ownership import DROPPED, SHARED, Branches, Forest, Node, branches
 from pdfio.export.part import Part, Schema, data, plain
 from pdfio.export.usage import key_of
-from pdfio.objects import DIRECT, Identity, at, each, entries, first_visit, name_at
-from pdfio.writer import Entries, Value
 
 _VALUES = ("/V", "/DV", "/RV", "/Opt", "/I", "/TI")
 _FIELD = Schema("FT Ff T Q DS MaxLen", rules={"/DA": default_appearance})

@@ -2,11 +2,11 @@
 
 from pikepdf import Array, Dictionary, Object, Stream
 
+from pdfio.backends.qpdf import DIRECT, at, each, name_at
+from pdfio.backends.writer import Entries, Value
 from pdfio.export.content import CATEGORIES
 from pdfio.export.part import Part, Rule, Schema, array, data, every_key, flat, plain
 from pdfio.export.usage import Scope, is_drawing, key_of
-from pdfio.objects import DIRECT, at, each, name_at
-from pdfio.writer import Entries, Value
 
 
 def resources(part: Part, scope: Scope, source: Object | None) -> Value:

@@ -50,7 +50,7 @@ class InvoiceOwners:
         self._path, self._password, self._parts = path, password, parts
 
     def __call__(self, invoice: Invoice) -> int | None:
-        # A part without text may be the invoice itself, scanned, and the part that matches a reminder of it.
+        # A part without text could be the scanned invoice, while the matching part is only a reminder that quotes it.
         if not all(text.strip() for text in self._texts):
             return None
         number = re.compile(rf"(?<![^\W_])(?<!\w[-/.]){re.escape(invoice.number)}(?![-/.]?[^\W_])")

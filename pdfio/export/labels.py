@@ -4,9 +4,9 @@ from bisect import bisect_right
 
 from pikepdf import Dictionary, Integer, Object
 
+from pdfio.backends.qpdf import tree_items
+from pdfio.backends.writer import Value, number_tree
 from pdfio.export.part import Part, Schema
-from pdfio.objects import tree_items
-from pdfio.writer import Value, number_tree
 
 _LABEL = Schema("S P")
 

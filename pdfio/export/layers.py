@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 
 from pikepdf import Array, Dictionary, Object, String
 
-from pdfio.export.forest import Branches, Forest, Node, branches
+from pdfio.backends.qpdf import Identity, at, each, first_visit
+from pdfio.backends.writer import Entries, Value, text
+from pdfio.export.ownership import Branches, Forest, Node, branches
 from pdfio.export.part import Part, Schema
-from pdfio.objects import Identity, at, each, first_visit
-from pdfio.writer import Entries, Value, text
 
 _SETTINGS = Schema("BaseState Intent ListMode")
 _EVENT = Schema("Event Category")
@@ -104,7 +104,7 @@ class _Configuration:
             children, size = self._panel(part, tree, node)
             count += size
             if isinstance(node.value, String):
-                # A label over other parts' layers too may name them.
+                # A label that also covers other parts' layers could reveal their names.
                 items += [[node.value.unparse(True), *children]] if size == self._sizes[node] else children
             elif node.value.objgen in part.layers:
                 items += [part.layers[node.value.objgen], *([children] if children else [])]

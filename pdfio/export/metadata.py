@@ -4,11 +4,11 @@ from html import escape
 
 from pikepdf import Object, Stream
 
+from pdfio.backends.qpdf import decoded, each, name_at
+from pdfio.backends.writer import Value
 from pdfio.export.graphics import is_embedded
 from pdfio.export.invoices import parse_xml
 from pdfio.export.part import Part
-from pdfio.objects import decoded, each, name_at
-from pdfio.writer import Value
 
 _PDFA = "http://www.aiim.org/pdfa/ns/id/"
 _INVOICE_PROPERTIES = ("DocumentFileName", "DocumentType", "Version", "ConformanceLevel")

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 from pikepdf import Array, Dictionary, Object, Stream
 
+from pdfio.backends.qpdf import DIRECT, Identity, each, entries
+from pdfio.backends.writer import Entries, PdfWriter, Value
 from pdfio.export.destinations import Destinations
 from pdfio.export.usage import Scope, Usage
-from pdfio.objects import DIRECT, Identity, each, entries
-from pdfio.writer import Entries, Value, Writer
 
 Rule: TypeAlias = Callable[["Part", Object], Value]
 
@@ -22,7 +22,7 @@ class Part:
         self,
         number: int,
         pages: Sequence[int],
-        writer: Writer,
+        writer: PdfWriter,
         usage: Usage,
         destinations: Destinations,
         check_size: Callable[[int], None],

@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import pikepdf
 
+from pdfio.backends.qpdf import decoded
+from pdfio.backends.writer import PdfWriter, name_tree, text
 from pdfio.export.attachments import Attachment
-from pdfio.objects import decoded
-from pdfio.writer import Writer, name_tree, text
 
 _NOTICE = b"BT /F 12 Tf 40 100 Td (The protected file is in this PDF's list of attachments.) Tj ET"
 
@@ -40,7 +40,7 @@ def protected(file: BinaryIO, encryption: pikepdf.Encryption | None) -> Iterator
 
 def write_wrapper(file: BinaryIO, attachment: Attachment) -> None:
     """A one-page PDF that carries an attachment, so that the attachment can have a password."""
-    writer = Writer(file, "1.7")
+    writer = PdfWriter(file, "1.7")
     tree, name = writer.reserve(), text(attachment.name)
     font = {"/Type": b"/Font", "/Subtype": b"/Type1", "/BaseFont": b"/Helvetica"}
     page = writer.add(

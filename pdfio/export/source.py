@@ -7,23 +7,23 @@ from typing import BinaryIO
 import pikepdf
 from pikepdf import Array, Dictionary, Object, Stream
 
+from pdfio.backends.qpdf import DIRECT, Identity, at, each
+from pdfio.backends.writer import Entries, PdfWriter, Value
 from pdfio.export.actions import action, destination, media, triggers
 from pdfio.export.annotations import annotation, appearances
 from pdfio.export.attachments import Attachments
 from pdfio.export.bookmarks import Bookmarks
 from pdfio.export.destinations import Destinations
 from pdfio.export.fields import Fields
-from pdfio.export.forest import DROPPED
 from pdfio.export.graphics import graphic, resources
 from pdfio.export.invoices import Invoice
 from pdfio.export.labels import Labels
 from pdfio.export.layers import Layers
 from pdfio.export.metadata import Metadata
+from pdfio.export.ownership import DROPPED
 from pdfio.export.part import Part, Schema, data, every_key, flat
 from pdfio.export.tags import Tags
 from pdfio.export.usage import Usage
-from pdfio.objects import DIRECT, Identity, at, each
-from pdfio.writer import Entries, Value, Writer
 
 _OUTPUT_INTENT = Schema(
     "Type S OutputCondition OutputConditionIdentifier RegistryName Info", rules={"/DestOutputProfile": graphic}
@@ -60,7 +60,7 @@ class Source:
         self, pdf: pikepdf.Pdf, parts: Sequence[Sequence[int]], invoice_owner: Callable[[Invoice], int | None]
     ) -> None:
         self._pdf, self._catalog, self._parts = pdf, pdf.Root, parts
-        # With one part, only blank pages and separators were left out, and what describes the bundle describes it.
+        # A single part has every content page, so the bundle's own metadata applies to it.
         self._sole = len(parts) == 1
         self.met_malformed = False
         catalog, pages = pdf.Root, [page.obj for page in pdf.pages]
@@ -94,7 +94,7 @@ class Source:
 
     def write(self, number: int, file: BinaryIO, check_size: Callable[[int], None]) -> None:
         version = self._pdf.pdf_version
-        writer = Writer(file, version if version[:2] in ("1.", "2.") else "1.7")
+        writer = PdfWriter(file, version if version[:2] in ("1.", "2.") else "1.7")
         part = Part(number, self._parts[number], writer, self._usage, self._destinations, check_size)
         catalog = _CATALOG.pick(part, self._catalog) | self._write_pages(part)
         catalog |= {

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from pikepdf import Array, Dictionary, Integer, Name, Object, String
 
+from pdfio.backends.qpdf import Identity, at, each, entries, first_visit, name_at
+from pdfio.backends.writer import Entries, Value, name_tree, number_tree
 from pdfio.export.attachments import file
-from pdfio.export.forest import DROPPED, SHARED, Branches, Forest, Node, branches
 from pdfio.export.graphics import drawing, graphic, unowned_files
+from pdfio.export.ownership import DROPPED, SHARED, Branches, Forest, Node, branches
 from pdfio.export.part import Part, Schema, every_key, own, plain
 from pdfio.export.usage import key_of
-from pdfio.objects import Identity, at, each, entries, first_visit, name_at
-from pdfio.writer import Entries, Value, name_tree, number_tree
 
 # The parent tree has a slot for each number up to the highest, so an absurd one must not size it.
 _HIGHEST_MARK = 200_000

@@ -8,8 +8,8 @@ from typing import cast
 
 from pikepdf import Dictionary, Name, Object, Stream
 
+from pdfio.backends.qpdf import DIRECT, Identity, at, decoded, each, entries, name_at
 from pdfio.export.content import Use, named_in
-from pdfio.objects import DIRECT, Identity, at, decoded, each, entries, name_at
 
 # These replace the device colour spaces without being named.
 _DEFAULT_SPACES = [("/ColorSpace", name) for name in (b"/DefaultGray", b"/DefaultRGB", b"/DefaultCMYK")]

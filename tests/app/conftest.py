@@ -5,9 +5,9 @@ import httpx
 import pytest
 
 from app.api.application import create_app
-from app.service import open_service
+from app.service.context import open_service
 from app.settings import Settings
-from tests.stores import postgres
+from tests.support.store_servers import postgres
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from tests import serving
+from tests.support import servers
 
 pytestmark = pytest.mark.anyio
 
@@ -77,7 +77,7 @@ async def test_admin_key_is_made_once_kept_private_and_always_needed(in_process,
 
 
 def test_listening_beyond_loopback_without_a_key_is_refused(tmp_path):
-    finished = serving.run("serve", "--host", "0.0.0.0", "--port", "0", data_dir=tmp_path, api_key="")
+    finished = servers.run("serve", "--host", "0.0.0.0", "--port", "0", data_dir=tmp_path, api_key="")
     assert finished.returncode == 1
     assert "UNBUNDLE_API_KEY" in finished.stderr
     assert finished.stderr.count("\n") == 1

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from PIL import Image
 
-from tests.mailbag import archive_texts, invoices, page_texts, ranges_of, unzipped
+from tests.support.small_bundles import archive_texts, invoices, page_texts, ranges_of, unzipped
 
 BUNDLE = invoices(2, 1, 3)
 

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from app.diagnosis import diagnose
-from tests import serving
-from tests.mailbag import invoices, page_texts, ranges_of
+from app.cli.doctor import diagnose
+from tests.support import servers
+from tests.support.small_bundles import invoices, page_texts, ranges_of
 
 
 def test_help_imports_nothing_heavy():
@@ -25,7 +25,7 @@ def test_many_files_are_reported_in_order_and_a_bad_one_stops_no_other(tmp_path)
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
     files = [tmp_path / name for name in (*contents, "missing.pdf")]
-    finished = serving.run("split", *files, "-o", tmp_path / "out", "--json", workers=1)
+    finished = servers.run("split", *files, "-o", tmp_path / "out", "--json", workers=1)
 
     assert finished.returncode == 1
     not_pdf, missing = finished.stderr.splitlines()
@@ -49,7 +49,7 @@ def test_many_files_are_reported_in_order_and_a_bad_one_stops_no_other(tmp_path)
     ],
 )
 def test_mistake_is_one_line_and_a_failing_status(tmp_path, arguments, settings, status, named):
-    finished = serving.run(*arguments, data_dir=tmp_path, workers=1, **settings)
+    finished = servers.run(*arguments, data_dir=tmp_path, workers=1, **settings)
     assert (finished.returncode, finished.stderr.count("\n")) == (status, 1)
     assert named in finished.stderr.lower()
 

@@ -3,8 +3,8 @@ import re
 import subprocess
 
 from app.settings import Settings
-from tests.serving import ROOT
-from tests.stores import program
+from tests.support.servers import ROOT
+from tests.support.store_servers import program
 
 
 def services(**variables):

@@ -4,8 +4,8 @@ import json
 import pypdfium2 as pdfium
 import pytest
 
-from tests.run_on import GOES_ON, ITEMS, NEW_SECTION, PROSE, agreement, items, table
-from tests.serving import run
+from tests.support.run_on_pages import GOES_ON, ITEMS, NEW_SECTION, PROSE, agreement, items, table
+from tests.support.servers import run
 
 PAIRS = [
     {"previous": " ".join(PROSE), "following": " ".join(GOES_ON)},

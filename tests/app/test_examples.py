@@ -6,10 +6,10 @@ import zipfile
 
 import pytest
 
-from app.bundles import erase_expired, erase_orphans
+from app.service.retention import erase_expired, erase_orphans
 from app.store.tables import bundles, examples
-from tests.mailbag import encrypted, invoices, ranges_of
-from training.sources import labelled_folder
+from tests.support.small_bundles import encrypted, invoices, ranges_of
+from training.data.sources import labelled_folder
 
 pytestmark = pytest.mark.anyio
 

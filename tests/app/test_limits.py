@@ -5,15 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from app import stages
-from app.bundles import erase_expired, erase_orphans
 from app.errors import explain
-from app.order import Order
-from app.packing import Delivery
-from app.pipeline import new_summary
-from model.split import Document, Split
-from pdfio.intake import Bundle, Limits
-from tests.mailbag import invoices
+from app.pipeline import pdf_steps
+from app.pipeline.packing import Delivery
+from app.pipeline.request import SplitRequest
+from app.pipeline.run import new_summary
+from app.service.retention import erase_expired, erase_orphans
+from model.values import Document, Split
+from pdfio.bundle import Bundle
+from pdfio.limits import Limits
+from tests.support.small_bundles import invoices
 
 pytestmark = pytest.mark.anyio
 
@@ -90,10 +91,10 @@ async def test_nearly_full_disk_is_refused_before_anything_is_written(in_process
 def test_disk_that_fills_during_export_is_not_blamed_on_the_file(tmp_path):
     (tmp_path / "a.pdf").write_bytes(invoices(1))
     bundle = Bundle(tmp_path / "a.pdf", 1)
-    delivery = Delivery(bundle, Order(), new_summary("a.pdf", bundle), tmp_path, Limits())
+    delivery = Delivery(bundle, SplitRequest(), new_summary("a.pdf", bundle), tmp_path, Limits())
     delivery.archive.symlink_to("/dev/full")
     with pytest.raises(OSError) as raised:
-        stages.export(Split((Document(0, 1, 1),), (), 1, False), None, delivery)
+        pdf_steps.export(Split((Document(0, 1, 1),), (), 1, False), None, delivery)
     assert explain(raised.value).code == "disk_full"
 
 

@@ -6,7 +6,7 @@ import safetensors
 import safetensors.numpy
 
 from app.store import models
-from model.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
+from model.head.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
 
 pytestmark = pytest.mark.anyio
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import ServiceError
-from app.naming import attachment_names, check_template, free_names, part_names, upload_name
-from model.split import Document
+from app.pipeline.naming import attachment_names, check_template, free_names, part_names, upload_name
+from model.values import Document
 
 INVOICE = Document(0, 2, 1, title="Invoice", date="2026-03-14", reference="A/17")
 LETTER = Document(2, 3, 1)

@@ -6,14 +6,14 @@ import sys
 from pathlib import Path
 
 from app.api.application import describe_app
-from tests.mailbag import archive_texts, invoices, page_texts, ranges_of
-from tests.serving import ADMIN_KEY, ROOT
+from tests.support.servers import ADMIN_KEY, ROOT
+from tests.support.small_bundles import archive_texts, invoices, page_texts, ranges_of
 
 SPECIFICATION = ROOT / "openapi/openapi.json"
 
 
 def test_committed_specification_is_the_code_s():
-    remedy = "run: python -m app.api.specification > openapi/openapi.json"
+    remedy = "run: python -m app.api.export_specification > openapi/openapi.json"
     assert json.loads(SPECIFICATION.read_text()) == describe_app().openapi(), remedy
 
 

@@ -4,14 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
 import psutil
 import pytest
 
-from model.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
-from tests.mailbag import invoices, ranges_of
-from tests.serving import ADMIN_KEY, PATIENCE, Server, wait_for
-from training.replay import Replay, load_replay, replay_path, save_replay
+from model.head.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
+from tests.support.servers import ADMIN_KEY, PATIENCE, Server, wait_for
+from tests.support.small_bundles import invoices, ranges_of
+from training.fit.replay import load_replay, replay_path, save_replay
 
 LENGTHS = [(2, 3, 1, 2), (1, 3, 3), (3, 1, 2, 1), (2, 2, 2, 1), (1, 1, 4, 2), (4, 2, 1)]
 PDF = invoices(2, 1, 3)
@@ -24,13 +23,7 @@ def office(tmp_path_factory):
     folder, shipped = tmp_path_factory.mktemp("office"), load_checkpoint()
     timid, path = replace(shipped, head=shipped.head.calibrated(0.7, 0)), folder / "timid.safetensors"
     save_checkpoint(timid, path)
-    # Only clear boundaries are replayed, so that the verdict does not hang on a few that could go either way.
-    replay = load_replay(replay_path(SHIPPED), shipped)
-    features, labels, folds = replay.half(shipped.head, for_check=True)
-    clear = len(labels) + np.flatnonzero(shipped.head.held_out(features, folds) * (2 * labels - 1) > 4)[:2000]
-    save_replay(
-        Replay(timid.version, replay.steps[clear], replay.labels[clear], replay.folds[clear]), replay_path(path)
-    )
+    save_replay(replace(load_replay(replay_path(SHIPPED), shipped), model=timid.version), replay_path(path))
     with Server(folder, checkpoint=path, workers=1, **HOOKS) as server:
         server.base = timid.version
         for lengths in LENGTHS[1:]:
@@ -60,7 +53,7 @@ def trainers(server):
     found = []
     for child in psutil.Process(server.process.pid).children():
         with suppress(psutil.Error):
-            found += [child] if "app.learning.child" in child.cmdline() and child.nice() == 19 else []
+            found += [child] if "app.cli.low_priority" in child.cmdline() and child.nice() == 19 else []
     return found
 
 
@@ -94,7 +87,9 @@ def test_job_outlives_a_crash_and_its_model_serves_once_it_is_done(office, learn
     assert (result["against"], result["example_count"]) == (office.base, len(LENGTHS))
     assert result["examples"]["before"]["boundaries"] == sum(sum(lengths) - 1 for lengths in LENGTHS)
     assert result["examples"]["after"]["log_loss"] < result["examples"]["before"]["log_loss"]
-    assert result["general"]["after"]["errors"] == result["general"]["before"]["errors"] == 0
+    general = result["general"]
+    assert general["before"]["errors"] > 20, "the check must hold boundaries that a model can get wrong"
+    assert general["after"]["f1"] > general["before"]["f1"] - 0.005
     assert (before["model"], after["model"]) == (office.base, result["version"])
     assert after["boundaries"] != before["boundaries"]
     assert office.admin.get("/admin/models").json()["items"][0]["retraining_id"] == result["id"]
@@ -160,3 +155,14 @@ def test_trainer_s_refusal_is_the_job_s_error(office):
         aside.rename(replay)
     assert (result["status"], result["promoted"], result["error"]["code"]) == ("failed", False, "training_refused")
     assert f"{replay.name} is missing" in result["error"]["detail"]
+
+
+def test_job_that_outlasts_its_time_limit_fails_and_its_trainer_is_stopped(tmp_path):
+    with Server(tmp_path, workers=1, max_retrain_seconds=1) as server:
+        for lengths in LENGTHS:
+            fields = {"ranges": json.dumps(ranges_of(*lengths))}
+            server.admin.post("/admin/examples", files={"file": invoices(*lengths)}, data=fields).raise_for_status()
+        result = ended(server, start(server))
+        assert (result["status"], result["error"]["code"]) == ("failed", "time_limit")
+        assert not trainers(server)
+        assert len(server.admin.get("/admin/models").json()["items"]) == 1

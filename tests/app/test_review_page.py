@@ -9,10 +9,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from reportlab.pdfgen.canvas import Canvas
 
-from model.reasons import REASONS
-from tests.mailbag import archive_texts, encrypted, invoices, page_texts, ranges_of, unzipped
-from tests.serving import PATIENCE, Server
-from tests.stores import program
+from model.head.reasons import REASONS
+from tests.support.servers import PATIENCE, Server
+from tests.support.small_bundles import archive_texts, encrypted, invoices, page_texts, ranges_of, unzipped
+from tests.support.store_servers import program
 
 KEY = "key-for-the-page"
 PDF = invoices(2, 1, 3)

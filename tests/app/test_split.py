@@ -7,7 +7,7 @@ import pikepdf
 import pytest
 from PIL import Image
 
-from tests.mailbag import archive_texts, encrypted, invoices, mutated, page_texts, ranges_of, unzipped
+from tests.support.small_bundles import archive_texts, encrypted, invoices, mutated, page_texts, ranges_of, unzipped
 
 BUNDLE = invoices(2, 1, 3)
 ZIP = {"Accept": "application/zip"}

@@ -3,12 +3,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from app.errors import ServiceError
-from app.order import Order
-from app.scratch import open_scratch
+from app.pipeline.request import SplitRequest
 from app.settings import Settings, load_settings
+from app.store.scratch import open_scratch
 from app.store.tables import metadata
-from model.split import Method, SplitOptions
-from tests.serving import ROOT
+from model.values import Method, SplitOptions
+from tests.support.servers import ROOT
 
 
 @pytest.mark.anyio
@@ -27,7 +27,9 @@ async def test_database_of_a_newer_release_is_refused(in_process):
 
 def test_stored_order_keeps_everything_but_the_password():
     options = SplitOptions(Method.EVERY, every=2, cut_before=(1,), ranges=((0, 2),), drop_separators=True)
-    assert Order.from_json(Order(options, "{index}", "secret").to_json()) == Order(options, "{index}")
+    assert SplitRequest.from_json(SplitRequest(options, "{index}", "secret").to_json()) == SplitRequest(
+        options, "{index}"
+    )
 
 
 def test_start_clears_the_work_of_dead_processes_only(tmp_path):

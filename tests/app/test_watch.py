@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from app.cli.watch.delivery import Folders
 from app.errors import ServiceError
-from app.watching.folders import Folders
-from tests.mailbag import invoices, page_texts
-from tests.serving import Watcher, wait_for
+from tests.support.servers import Watcher, wait_for
+from tests.support.small_bundles import invoices, page_texts
 
 
 class KilledError(BaseException):

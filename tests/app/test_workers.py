@@ -6,12 +6,13 @@ import signal
 import psutil
 import pytest
 
-from app.errors import ServiceError
+from app.errors import ServiceError, worth_retrying
+from app.pipeline.workers.model_pool import ModelWorkers
+from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.settings import Settings
-from app.workers.pool import Clock, PdfPool
-from tests import faults
-from tests.mailbag import invoices, ranges_of
-from tests.serving import wait_for
+from tests.support import faulty_steps
+from tests.support.servers import wait_for
+from tests.support.small_bundles import invoices
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ async def test_crash_fails_its_own_step_and_the_next_ones_finish(pool_with):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("hang", [faults.spin, signal.pause])
+@pytest.mark.parametrize("hang", [faulty_steps.spin, signal.pause])
 async def test_hang_is_stopped_and_its_process_killed(pool_with, hang):
     pool = pool_with(max_step_seconds=1)
     process = await pool.run(os.getpid)
@@ -52,17 +53,36 @@ async def test_hang_is_stopped_and_its_process_killed(pool_with, hang):
 async def test_limits_on_a_bundle_s_time_and_memory(pool_with):
     pool = pool_with(max_bundle_seconds=600, max_memory_mb=500)
     with pytest.raises(ServiceError, match="MAX_BUNDLE_SECONDS"):
-        await pool.run(faults.spin, clock=Clock(599.9))
+        await pool.run(faulty_steps.spin, budget=CpuBudget(599.9))
     with pytest.raises(ServiceError) as raised:
         await pool.run(operator.truediv, "text from a page", 0)
     assert "text from a page" not in raised.value.detail + raised.value.remote_trace
     with pytest.raises(ServiceError, match="MAX_MEMORY_MB"):
-        await pool.run(faults.swell, 600)
+        await pool.run(faulty_steps.swell, 600)
 
 
 def test_service_carries_on_after_every_worker_is_killed(server):
+    before = server.split(invoices(2, 1)).json()["boundaries"]
     for child in (children := server.children()):
         child.kill()
     wait_for(lambda: not any(child.is_running() for child in children))
-    assert server.split(invoices(2, 1)).json()["ranges"] == ranges_of(2, 1)
+    assert server.split(invoices(2, 1)).json()["boundaries"] == before
     assert server.client.get("/ready").json()["status"] == "ready"
+
+
+@pytest.mark.anyio
+async def test_several_model_workers_share_one_device():
+    workers = ModelWorkers(Settings(device="cpu", model_workers=2))
+    try:
+        assert await workers.start() == ["cpu"]
+        assert len(set(await asyncio.gather(*(workers.call(os.getpid) for _ in range(4))))) == 2
+    finally:
+        await workers.close()
+
+
+@pytest.mark.parametrize(
+    ("code", "tries"), [("damaged_file", 1), ("time_limit", 1), ("worker_crashed", 3), ("internal_error", 3)]
+)
+def test_a_file_s_own_fault_is_not_retried_and_a_crash_only_twice(code, tries):
+    assert next(n for n in range(1, 9) if not worth_retrying(ServiceError(code, ""), n)) == tries
+    assert worth_retrying(ServiceError("store_unavailable", ""), 9)

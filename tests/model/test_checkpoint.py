@@ -1,11 +1,14 @@
 import json
 
+import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
+import torch
 
-from model.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
+from model.cues import feature_cues
 from model.errors import ModelError
+from model.head.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
 
 
 def test_saving_what_was_loaded_gives_the_same_bytes(tmp_path):
@@ -36,3 +39,14 @@ def test_other_files_are_refused(tmp_path):
     for path in (tmp_path / "cut", tmp_path / "absent"):
         with pytest.raises(ModelError, match="cannot be read"):
             load_checkpoint(path)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_head_in_torch_gives_the_logits_that_numpy_does(device):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    head = load_checkpoint().head
+    noise = np.random.default_rng(0).standard_normal((50, len(head.weights["mean"])), np.float32)
+    rows, cues = head.weights["mean"] + noise * head.weights["scale"], feature_cues()
+    assert head.on(device).logits(rows) == pytest.approx(head.logits(rows), abs=1e-3)
+    assert head.on(device).falls_without(rows, cues) == pytest.approx(head.falls_without(rows, cues), abs=1e-3)

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model.checkpoint import SHIPPED as BOUNDARIES
 from model.continuity.features import relations_of
 from model.continuity.fragments import fragments_of
 from model.continuity.gaps import gap_pairs, run_on
@@ -11,11 +10,12 @@ from model.continuity.head import SHIPPED
 from model.continuity.loading import load_scorer
 from model.continuity.page_text import page_text
 from model.continuity.pairs import WINDOW, Pair, around_the_break, token_shares
-from model.encoder import load_encoder
+from model.encoder.loading import load_encoder
 from model.errors import ModelError
+from model.head.checkpoint import SHIPPED as BOUNDARIES
 from pdfio.reader import read_pages
-from tests.paper import printed
-from tests.run_on import GOES_ON, ITEMS, NEW_SECTION, PROSE, agreement, items, sheet, table
+from tests.support.printed_pages import printed
+from tests.support.run_on_pages import GOES_ON, ITEMS, NEW_SECTION, PROSE, agreement, items, sheet, table
 
 TOTAL = ("", "", "Total", "412.00")
 STAFF = [("Ann Berg", "Sales"), ("Tom Reed", "Accounts"), ("Eva Lund", "Stores")]

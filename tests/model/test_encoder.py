@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import torch
 
-from model.encoder import load_encoder
-from model.encoder_files import PAGE_LAYERS, fetch_encoder
+from model.encoder.files import PAGE_LAYERS, fetch_encoder
+from model.encoder.loading import load_encoder
 from model.errors import ModelError
-from model.split import SplitOptions
 from model.splitting import split_pages, texts_to_encode
-from tests.mailbag import invoices
-from tests.pages import encoder, profiles_of, shipped, split
-from tests.serving import environment
+from model.values import SplitOptions
+from tests.support.page_profiles import encoder, profiles_of, shipped, split
+from tests.support.servers import environment
+from tests.support.small_bundles import invoices
 
 TEXTS = ["Invoice 0", "Yours sincerely, the accounts department", "請求書", "Übertrag von Seite 0 " * 90, "Invoice 0"]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -74,7 +74,9 @@ def test_encoder_loads_from_a_folder_and_a_changed_file_is_refused(tmp_path):
 
 def test_fetched_encoder_works_offline_and_without_torch():
     fetch_encoder()
-    program = "import sys, model.encoder as e; e.load_encoder('cpu').encode(['a']); sys.exit('torch' in sys.modules)"
+    program = (
+        "import sys, model.encoder.loading as e; e.load_encoder('cpu').encode(['a']); sys.exit('torch' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", program], env=environment() | {"HF_HUB_OFFLINE": "1"}).returncode == 0
 
 

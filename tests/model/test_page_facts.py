@@ -1,6 +1,6 @@
 import pytest
 
-from tests.pages import PROSE, typed
+from tests.support.page_profiles import PROSE, typed
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
 
+from model.cues.similarity import WINDOW, cosines, overlaps
 from model.errors import ModelError
-from model.likeness import WINDOW, cosines, overlaps
-from model.reasons import REASONS
-from model.split import Method
-from tests.mailbag import invoices
-from tests.pages import BLANK, PROSE, SEPARATOR, profiles_of, split, typed
+from model.head.reasons import REASONS
+from model.values import Method
+from tests.support.page_profiles import BLANK, PROSE, SEPARATOR, profiles_of, split, typed
+from tests.support.small_bundles import invoices
 from training.generator import generate_bundle
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from tests.paper import letter, noisy, over_picture, picture, printed, read_one, scanned, texts
+from tests.support.printed_pages import letter, noisy, over_picture, picture, printed, read_one, scanned, texts
 
 SIZE = (1654, 2339)
 

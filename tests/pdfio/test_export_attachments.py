@@ -2,7 +2,7 @@ import pikepdf
 import pytest
 from pikepdf import Name
 
-from tests.pdf_bundles import Draft
+from tests.support.object_bundles import Draft
 
 CII = (
     '<rsm:CrossIndustryInvoice xmlns:rsm="urn:cii" xmlns:ram="urn:ram"><rsm:ExchangedDocument><ram:ID>RE-2041</ram:ID>'

@@ -3,7 +3,7 @@ import pytest
 from pikepdf import Array, Dictionary, Name
 from PIL import ImageCms
 
-from tests.pdf_bundles import Draft, everything_in
+from tests.support.object_bundles import Draft, everything_in
 
 
 def titles(items):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.pdf_bundles import Draft, everything_in, split
-from tests.pdf_routes import KEPT, LEFT
+from tests.support.leaking_bundles import KEPT, LEFT
+from tests.support.object_bundles import Draft, everything_in, split
 
 CASES = sorted((Path(__file__).parents[3] / "shared/cases/export").glob("*.pdf"))
 

@@ -8,8 +8,8 @@ import pytest
 from pikepdf import Name
 
 from pdfio.errors import PdfError
-from pdfio.intake import Limits
-from tests.pdf_bundles import Draft, split
+from pdfio.limits import Limits
+from tests.support.object_bundles import Draft, split
 
 
 @pytest.mark.parametrize("password", [None, "secret"])

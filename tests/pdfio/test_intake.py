@@ -11,8 +11,9 @@ from pikepdf import Name
 from PIL import Image
 
 from pdfio.errors import PdfError
-from pdfio.intake import Limits, admit
-from tests.pdf_bundles import Draft, everything_in, split
+from pdfio.intake.admit import admit
+from pdfio.limits import Limits
+from tests.support.object_bundles import Draft, everything_in, split
 
 CASES = Path(__file__).parents[3] / "shared/cases/input"
 REFUSED_CASES = {

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 from pdfio.errors import PdfError
-from tests.pdf_bundles import Draft, split
-from tests.pdf_routes import KEPT, LEFT
+from tests.support.leaking_bundles import KEPT, LEFT
+from tests.support.object_bundles import Draft, split
 
 MUTATIONS = int(os.environ.get("UNBUNDLE_TEST_MUTATIONS", "150"))
 ODD_VALUES = [b"null", b"-1", b"99999999999", b"1.5", b"(x)", b"/X", b"[]", b"[[1 null]]", b"<<>>", b"true"]

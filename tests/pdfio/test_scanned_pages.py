@@ -6,9 +6,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from pdfio.errors import PdfError
-from pdfio.ocr import check_ocr
 from pdfio.reader import read_pages
-from tests.paper import (
+from pdfio.scan.recogniser import check_ocr
+from tests.support.printed_pages import (
     PROSE,
     edited,
     letter,

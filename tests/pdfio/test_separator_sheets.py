@@ -6,7 +6,7 @@ from reportlab.graphics.barcode.code39 import Standard39
 from reportlab.lib.utils import ImageReader
 
 from pdfio.separators import separator_sheet
-from tests.paper import letter, noisy, picture, printed, read_one, scanned
+from tests.support.printed_pages import letter, noisy, picture, printed, read_one, scanned
 
 WIDE, NARROW = 14.4, 5.76
 

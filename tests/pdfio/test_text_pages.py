@@ -9,7 +9,7 @@ from PIL import Image
 from pdfio.errors import PdfError
 from pdfio.preview import render_preview
 from pdfio.reader import ReadOptions, read_pages
-from tests.paper import HEIGHT, WIDTH, edited, letter, line_with, printed, read_one, texts
+from tests.support.printed_pages import HEIGHT, WIDTH, edited, letter, line_with, printed, read_one, texts
 
 
 @pytest.mark.parametrize("shown", [0, 90, 180, 270])

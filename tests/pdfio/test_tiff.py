@@ -5,8 +5,9 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw, TiffImagePlugin
 
 from pdfio.errors import PdfError
-from pdfio.intake import Limits, admit
-from tests.pdf_bundles import split
+from pdfio.intake.admit import admit
+from pdfio.limits import Limits
+from tests.support.object_bundles import split
 
 Tag = ExifTags.Base
 SIZE = (203, 150)

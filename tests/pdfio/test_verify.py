@@ -1,8 +1,8 @@
 import pytest
 from pikepdf import Name
 
-from pdfio.verify import verify_parts
-from tests.pdf_bundles import Draft
+from pdfio.export.verify import verify_parts
+from tests.support.object_bundles import Draft
 
 
 @pytest.mark.parametrize(

@@ -5,18 +5,20 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from typer.testing import CliRunner
 
-from app.cli import cli
+from app.cli.main import cli
 from model.continuity.loading import load_scorer
 from model.continuity.pair_model import PairModel
 from model.continuity.pairs import Pair
-from model.encoder import fetch_encoder, load_encoder
+from model.encoder.files import fetch_encoder
+from model.encoder.loading import load_encoder
 from model.errors import ModelError
-from tests.paper import printed
-from tests.run_on import GOES_ON, ITEMS, NEW_SECTION, PROSE, items, table
+from tests.support.continuity_rule import rule_merges
+from tests.support.printed_pages import printed
+from tests.support.run_on_pages import GOES_ON, ITEMS, NEW_SECTION, PROSE, items, table
 from training.continuity.collecting import generated_examples
 from training.continuity.examples import Example, read_examples, write_examples
 from training.continuity.geometry import read_content
-from training.continuity.measures import measures, rule_merges
+from training.continuity.measures import measures
 from training.errors import DataError
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 import pytest
 
 from training.generator import generate_bundle, write_bundle
+from training.generator.author import Author, Job
 from training.generator.blocks import Column, Contents, Draft, Heading, Paragraph, Section, Table
 from training.generator.issuer import draw_issuer
 from training.generator.jobs import draw_jobs
@@ -24,7 +25,6 @@ from training.generator.parties import draw_party
 from training.generator.render import render
 from training.generator.stamps import bates_numbers, continued_numbers
 from training.generator.style import draw_style
-from training.generator.writer import Job, Writer
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def job_for(kind, code="en", seed=0, pages=3):
 
 
 def sheets_of(job, draft=None, numbering=None):
-    draft = draft or KINDS[job.kind].write(Writer(job))
+    draft = draft or KINDS[job.kind].write(Author(job))
     style = draw_style(job.issuer, tabular=draft.opening == "business")
     return lay_out(draft, style, numbering or Numbering())
 
@@ -114,13 +114,13 @@ def test_each_language_has_the_material_of_english_and_all_of_it_prints(code):
     language, english = load_language(code), load_language("en")
     for table in ("labels", "lists", "sentences"):
         assert getattr(language, table).keys() == getattr(english, table).keys()
-    writer = Writer(job_for("letter", code))
+    author = Author(job_for("letter", code))
     sentences = [phrase for phrases in language.sentences.values() for phrase in phrases]
     entries = [entry for entries in language.lists.values() for entry in entries.split("|")]
     for phrase in (*language.labels.values(), *sentences, *entries):
         for slot in re.findall(r"\{\w+\}", phrase):
-            assert writer.fill(slot)
-        assert not set(writer.fill(phrase)) & set("[]{}|")
+            assert author.fill(slot)
+        assert not set(author.fill(phrase)) & set("[]{}|")
         assert phrase.encode("cp1252", "ignore").decode("cp1252") == phrase
 
 
@@ -128,7 +128,7 @@ def test_each_language_has_the_material_of_english_and_all_of_it_prints(code):
 def test_every_kind_prints_its_title_on_its_first_page(code):
     for seed, kind in enumerate(kind for kind in KINDS if kind != "letter"):
         job = job_for(kind, code, seed)
-        draft = KINDS[kind].write(Writer(job))
+        draft = KINDS[kind].write(Author(job))
         assert draft.title.upper() in page_texts(render(sheets_of(job, draft)))[0].upper()
 
 
@@ -153,7 +153,7 @@ def test_a_page_that_repeats_the_recipients_address_and_the_title_also_shows_the
         for text in page_texts(render(sheets_of(job)))[1:]:
             if job.recipient.address[0] in text:
                 repeats += 1
-                assert Writer(job).reference in text
+                assert Author(job).reference in text
     assert repeats
 
 
@@ -163,7 +163,7 @@ def test_jobs_with_one_seed_differ_only_where_number_and_recipient_stand():
     tables = [
         [
             block
-            for section in KINDS["invoice"].write(Writer(job)).sections
+            for section in KINDS["invoice"].write(Author(job)).sections
             for block in section.blocks
             if isinstance(block, Table)
         ]

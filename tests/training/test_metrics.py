@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from training.calibration import calibration_error, platt, reliability, review_bar
+from training.fit.calibration import calibration_error, platt, reliability, review_bar
 from training.metrics import Outcome, summarise
 
 

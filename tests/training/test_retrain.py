@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from model.checkpoint import SHIPPED
-from tests.mailbag import invoices, ranges_of
-from tests.pages import encoder, profiles_of, shipped, split
+from model.head.checkpoint import SHIPPED
+from tests.support.page_profiles import encoder, profiles_of, shipped, split
+from tests.support.small_bundles import invoices, ranges_of
+from training.data.sources import LabelledFile
 from training.errors import DataError
+from training.fit.from_scratch import Plan
+from training.fit.replay import load_replay, replay_path
+from training.fit.retrain import retrain
 from training.metrics import ranges_of as ranges_from_flags
-from training.replay import load_replay, replay_path
-from training.retrain import retrain
-from training.sources import Source
-from training.train import Plan
 
 
 def office_bundle(seed):
@@ -26,12 +26,12 @@ def examples(tmp_path_factory):
     for seed in range(9):
         pdf, ranges = office_bundle(seed)
         (folder / f"{seed}.pdf").write_bytes(pdf)
-        sources.append(Source(folder / f"{seed}.pdf", "office", ranges))
+        sources.append(LabelledFile(folder / f"{seed}.pdf", "office", ranges))
     return sources
 
 
-def retrained(examples, serving=None):
-    replay = load_replay(replay_path(SHIPPED), shipped())
+def retrained(examples, serving=None, replay=None):
+    replay = replay or load_replay(replay_path(SHIPPED), shipped())
     return retrain(
         examples,
         shipped(),
@@ -61,6 +61,17 @@ def test_shuffled_labels_are_not_promoted(examples):
         return tuple(ranges_from_flags(rng.sample(flags, len(flags))))
 
     assert not retrained([replace(source, ranges=shuffled(source.ranges)) for source in examples]).promoted
+
+
+def test_candidate_that_forgets_is_refused(examples):
+    """With one replayed boundary in place of thousands, nothing holds the model to what it knew."""
+    replay = load_replay(replay_path(SHIPPED), shipped())
+    steps = replay.steps.copy()
+    steps[: len(steps) // 2] = steps[0]
+    result = retrained(examples, replay=replace(replay, steps=steps))
+    assert result.examples.after.errors < result.examples.before.errors
+    assert not result.promoted
+    assert "worse on the general check" in result.reason
 
 
 def test_copies_of_one_bundle_are_too_few(examples):

@@ -2,8 +2,8 @@ import pypdfium2 as pdfium
 import pytest
 
 from pdfio.reader import read_pages
-from tests.paper import letter, printed, texts
-from training.scanning import scan_pdf
+from tests.support.printed_pages import letter, printed, texts
+from training.data.scan_simulation import scan_pdf
 
 
 @pytest.fixture

@@ -5,15 +5,15 @@ import tarfile
 import numpy as np
 import pytest
 
-from model.checkpoint import load_checkpoint
-from tests.mailbag import invoices
-from tests.pages import encoder, profiles_of, split
-from tests.serving import run
-from training import dataset
+from model.head.checkpoint import load_checkpoint
+from tests.support.page_profiles import encoder, profiles_of, split
+from tests.support.servers import run
+from tests.support.small_bundles import invoices
+from training.data import dataset
+from training.data.sources import labelled_folder, training_folder
 from training.errors import DataError
-from training.sources import labelled_folder, training_folder
-from training.train import Plan, read_plan
-from training.trainer import Rows, Schedule, fit, new_head
+from training.fit.from_scratch import Plan, read_plan
+from training.fit.loop import Rows, Schedule, fit, new_head
 
 
 @pytest.fixture(scope="module")

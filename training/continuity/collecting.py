@@ -9,8 +9,8 @@ from training.continuity.content import Content
 from training.continuity.examples import Example, read_examples
 from training.continuity.generated import generated_contents
 from training.continuity.geometry import read_content
+from training.data.sources import LabelledFile, training_folder
 from training.errors import DataError
-from training.sources import Source, training_folder
 
 _PER_REAL_DOCUMENT, _PER_GENERATED_DOCUMENT = 14, 3
 
@@ -27,7 +27,7 @@ def collect(paths: Sequence[Path], bundles: int, seed: int, cache: Path) -> list
     return examples
 
 
-def real_examples(sources: Iterable[Source], seed: int) -> list[Example]:
+def real_examples(sources: Iterable[LabelledFile], seed: int) -> list[Example]:
     return examples_of(_contents(sources), _PER_REAL_DOCUMENT, seed)
 
 
@@ -35,7 +35,7 @@ def generated_examples(bundles: int, seed: int) -> list[Example]:
     return examples_of(generated_contents(bundles, seed), _PER_GENERATED_DOCUMENT, seed)
 
 
-def _contents(sources: Iterable[Source]) -> Iterator[Content]:
+def _contents(sources: Iterable[LabelledFile]) -> Iterator[Content]:
     # The corpus's streams are pictures, or OCR text whose layout is lost.
     for source in sources:
         if source.stream is None and source.path.suffix.lower() == ".pdf":

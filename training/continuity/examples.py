@@ -7,7 +7,7 @@ from pathlib import Path
 
 from model.continuity.fragments import fragments_of
 from model.continuity.pairs import Pair
-from model.files import write_whole
+from pdfio.atomic import write_whole
 from training.errors import DataError
 
 _LABELS = {0: False, 1: True, "not_continuous": False, "continuous": True}

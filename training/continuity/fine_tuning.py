@@ -10,7 +10,7 @@ import torch
 
 from model.continuity.pair_model import PairModel
 from training.continuity.examples import Example
-from training.trainer import Track
+from training.fit.loop import Track
 
 
 @dataclass(frozen=True)

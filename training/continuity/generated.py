@@ -6,10 +6,10 @@ from random import Random
 
 from training.continuity.content import Content, Grid, Lines
 from training.generator import blocks
+from training.generator.author import Author
 from training.generator.jobs import draw_jobs
 from training.generator.kinds import KINDS
 from training.generator.language import LANGUAGE_SHARES, load_language
-from training.generator.writer import Writer
 
 
 def generated_contents(bundles: int, seed: int) -> Iterator[Content]:
@@ -18,9 +18,9 @@ def generated_contents(bundles: int, seed: int) -> Iterator[Content]:
         rng = Random(f"continuity {seed} {number}")
         (code,) = rng.choices(list(LANGUAGE_SHARES), list(LANGUAGE_SHARES.values()))
         for job in draw_jobs(load_language(code), rng)[:3]:
-            writer = Writer(job)
-            body = [block for section in KINDS[job.kind].write(writer).sections for block in section.blocks]
-            yield _content(f"generated:{seed}:{number}", _ungrouped(body), writer, rng)
+            author = Author(job)
+            body = [block for section in KINDS[job.kind].write(author).sections for block in section.blocks]
+            yield _content(f"generated:{seed}:{number}", _ungrouped(body), author, rng)
 
 
 def _ungrouped(body: list[blocks.Block]) -> list[blocks.Block]:
@@ -35,7 +35,7 @@ def _ungrouped(body: list[blocks.Block]) -> list[blocks.Block]:
     return joined
 
 
-def _content(family: str, body: list[blocks.Block], writer: Writer, rng: Random) -> Content:
+def _content(family: str, body: list[blocks.Block], author: Author, rng: Random) -> Content:
     width = rng.randint(50, 120)
     printed = [_paragraphs(block, width) for block in body]
     flows: list[list[Lines]] = [[]]
@@ -53,12 +53,12 @@ def _content(family: str, body: list[blocks.Block], writer: Writer, rng: Random)
         elif isinstance(block, blocks.Table):
             header, rows, carried = tuple(column.title for column in block.columns), block.rows, block.carried
             totals = body[index + 1] if index + 1 < len(body) else None
-            if isinstance(totals, blocks.Totals) and writer.habits.chance("totals inside the table", 0.7):
+            if isinstance(totals, blocks.Totals) and author.habits.chance("totals inside the table", 0.7):
                 rows += tuple(_summing(label, amount, len(header)) for label, amount in totals.pairs)
-            labels = writer.label("carried_forward"), writer.label("brought_forward")
+            labels = author.label("carried_forward"), author.label("brought_forward")
             breaks = tuple(
                 (_summing(labels[0], amount, len(header)), _summing(labels[1], amount, len(header)))
-                for amount in (carried if writer.habits.chance("carries forward", 0.35) else ())
+                for amount in (carried if author.habits.chance("carries forward", 0.35) else ())
             )
             grids.append(Grid(header, rows, above, below, carried=breaks))
     return Content(family, tuple(map(tuple, flows)), tuple(grid for grid in grids if grid.rows))

@@ -10,9 +10,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from model.continuity.text_cues import list_marker
-from pdfio.document import open_document
-from pdfio.text import text_lines, upright_text
-from pdfio.triage import is_garbage
+from pdfio.backends.pdfium import open_document
+from pdfio.reader.needs_ocr import is_garbage
+from pdfio.reader.text_layer import text_lines, upright_text
 from training.continuity.content import Content, Grid, Lines
 
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")

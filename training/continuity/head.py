@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from model.arrays import Floats
 from model.continuity.features import PROJECTED, Relations, feature_names, features
 from model.continuity.head import PairHead
-from model.likeness import Floats
-from training.calibration import platt
 from training.continuity.examples import Example
 from training.errors import DataError
-from training.trainer import Rows, Schedule, fit, new_head
+from training.fit.calibration import platt
+from training.fit.loop import Rows, Schedule, fit, new_head
 
 MEMBERS = 5
 _HIDDEN = (96, 32)

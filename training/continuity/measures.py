@@ -7,12 +7,10 @@ from numpy.typing import ArrayLike
 from rich import box
 from rich.table import Table
 
-from model.continuity.fragments import fragments_of
-from model.continuity.pairs import MERGE_ABOVE, Pair
-from model.continuity.text_cues import ends_sentence
+from model.continuity.pairs import MERGE_ABOVE
 from training.continuity.examples import Example
+from training.evaluation.tables import figure
 from training.metrics import f_score
-from training.tables import figure
 
 THRESHOLDS = (0.5, MERGE_ABOVE)
 _HEADINGS = {
@@ -60,13 +58,3 @@ def report_table(title: str, kinds: Report) -> Table:
         for threshold, found in thresholds.items():
             table.add_row(kind, threshold, *(figure(found[key]) for key in _HEADINGS))
     return table
-
-
-def rule_merges(pair: Pair) -> bool:
-    """Tables run on if they have as many columns, and text unless it ends a sentence or in a colon."""
-    previous, following = fragments_of(pair)
-    if not (previous.rows and following.rows) or previous.is_table != following.is_table:
-        return False
-    if previous.is_table:
-        return len(previous.rows[-1]) == len(following.rows[0])
-    return not (ends_sentence(previous.lines[-1]) or previous.lines[-1].endswith(":"))

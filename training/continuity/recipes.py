@@ -7,12 +7,12 @@ from pathlib import Path
 
 from model.continuity.features import relations_of
 from model.continuity.head import HeadScorer, save_head
-from model.encoder import load_encoder, resolve_device
+from model.encoder.loading import load_encoder, resolve_device
 from training.continuity.examples import Example
 from training.continuity.head import folds_of, train_head
 from training.continuity.measures import Report, report
-from training.extraction import encoded
-from training.trainer import Track
+from training.data.extraction import encoded
+from training.fit.loop import Track
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from random import Random
 
+from training.generator.author import Author, Job
 from training.generator.jobs import draw_jobs
 from training.generator.kinds import KINDS
 from training.generator.language import LANGUAGE_SHARES, load_language
 from training.generator.numbering import Numbering, draw_numbering
-from training.generator.pages import Sheet, lay_out
+from training.generator.pages import PrintedPage, lay_out
 from training.generator.render import render
 from training.generator.stamps import bates_numbers, continued_numbers, fax_headers, office_stamp, running_numbers
 from training.generator.style import draw_style
-from training.generator.writer import Job, Writer
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def write_bundle(folder: Path, seed: int, index: int) -> None:
     (folder / f"{name}.json").write_text(json.dumps(labels) + "\n", encoding="utf-8")
 
 
-def _print(job: Job, rng: Random, *, numbered: bool) -> list[Sheet]:
-    draft = KINDS[job.kind].write(Writer(job))
+def _print(job: Job, rng: Random, *, numbered: bool) -> list[PrintedPage]:
+    draft = KINDS[job.kind].write(Author(job))
     style = draw_style(job.issuer, tabular=draft.opening == "business")
     sheets = lay_out(draft, style, draw_numbering(job.issuer) if numbered else Numbering())
     return office_stamp(sheets, job.issuer, rng) if rng.random() < 0.05 else sheets

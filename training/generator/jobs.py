@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import date, timedelta
 from random import Random
 
+from training.generator.author import Job
 from training.generator.issuer import draw_issuer
 from training.generator.kinds import KINDS
 from training.generator.language import Language
 from training.generator.parties import Party, draw_party
-from training.generator.writer import Job
 
 _LONG_KINDS = ("report", "report", "contract", "contract", "statement", "invoice", "minutes", "letter")
 _SALES_KINDS = ("invoice", "invoice", "credit_note", "delivery_note", "quote", "reminder")

@@ -1,6 +1,6 @@
 """Each language's material, from `languages/CODE.toml`.
 
-A phrase holds alternatives, as `a|b` or nested in brackets as `a [b|c]`, and `{slots}` that the writer fills.
+A phrase holds alternatives, as `a|b` or nested in brackets as `a [b|c]`, and `{slots}` that the author fills.
 """
 
 import re

@@ -50,7 +50,7 @@ class Box:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Stroke:
     points: tuple[tuple[float, float], ...]
     colour: Colour = BLACK
 
@@ -62,7 +62,7 @@ class Placed:
     strip: "Strip"
 
 
-Mark = Text | Box | Line | Placed
+Mark = Text | Box | Stroke | Placed
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,7 @@ def beside(*columns: tuple[float, Strip]) -> Strip:
 
 
 def rule(width: float, colour: Colour = BLACK, height: float = 6) -> Strip:
-    return Strip(height, (Line(((0, height / 2), (width, height / 2)), colour),))
+    return Strip(height, (Stroke(((0, height / 2), (width, height / 2)), colour),))
 
 
 def lines(texts: Iterable[str], pen: Pen, width: float, align: float = LEFT) -> Strip:

@@ -16,7 +16,7 @@ _GUTTER = 18
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PrintedPage:
     """One page. `numbers` holds the text for each page-number placeholder among its marks."""
 
     size: tuple[float, float]
@@ -26,11 +26,11 @@ class Sheet:
     numbers: dict[str, str] = field(default_factory=dict)
 
 
-def lay_out(draft: Draft, style: Style, numbering: Numbering) -> list[Sheet]:
+def lay_out(draft: Draft, style: Style, numbering: Numbering) -> list[PrintedPage]:
     sheets = []
     if draft.opening == "cover":
         front = cover(draft, style, style.paper[0] - style.left - style.right)
-        sheets.append(Sheet(style.paper, (Placed(style.left, style.top, front),), "cover"))
+        sheets.append(PrintedPage(style.paper, (Placed(style.left, style.top, front),), "cover"))
     two_sided = draft.opening in ("title", "cover") and style.issuer.habits.chance("two-sided", 0.15)
 
     @cache
@@ -67,7 +67,7 @@ def _next_sheet(
     stationery: Stationery,
     *,
     first: bool,
-) -> Sheet:
+) -> PrintedPage:
     habits = style.issuer.habits
     if first:
         head, foot = stationery.first_head, stationery.first_foot
@@ -83,7 +83,7 @@ def _next_sheet(
     # Programs differ in the order they draw a page, and text is extracted in that order.
     marks = (header, footer, *body) if habits.chance("footer drawn first", 0.35) else (header, *body, footer)
     headings = tuple(strip.heading for column in columns for strip in column if strip.heading)
-    return Sheet(size, marks, section.part, headings)
+    return PrintedPage(size, marks, section.part, headings)
 
 
 def _fill_column(waiting: deque[Strip], height: float) -> list[Strip]:

@@ -7,11 +7,11 @@ from math import cos, radians, sin
 
 from reportlab.pdfgen.canvas import Canvas
 
-from training.generator.marks import PAGE_OF, Box, Line, Mark, Placed, Text
-from training.generator.pages import Sheet
+from training.generator.marks import PAGE_OF, Box, Mark, Placed, Stroke, Text
+from training.generator.pages import PrintedPage
 
 
-def render(sheets: Iterable[Sheet]) -> bytes:
+def render(sheets: Iterable[PrintedPage]) -> bytes:
     output = BytesIO()
     canvas = Canvas(output, invariant=True)
     for sheet in sheets:
@@ -24,7 +24,7 @@ def render(sheets: Iterable[Sheet]) -> bytes:
                     texts.append((x, y, mark))
                 case Box():
                     _draw_box(canvas, x, y, mark)
-                case Line():
+                case Stroke():
                     _draw_line(canvas, x, y, mark)
         _draw_texts(canvas, texts, sheet.numbers)
         canvas.showPage()
@@ -53,7 +53,7 @@ def _draw_box(canvas: Canvas, x: float, y: float, box: Box) -> None:
         canvas.rect(*bounds, stroke=bool(box.stroke), fill=bool(box.fill))
 
 
-def _draw_line(canvas: Canvas, x: float, y: float, line: Line) -> None:
+def _draw_line(canvas: Canvas, x: float, y: float, line: Stroke) -> None:
     canvas.setStrokeColor(line.colour)
     points = [(x + across, y - down) for across, down in line.points]
     canvas.lines([(*start, *end) for start, end in pairwise(points)])

@@ -7,9 +7,9 @@ from random import Random
 from training.generator.issuer import Issuer
 from training.generator.marks import CENTRE, LEFT, RIGHT, THIS_PAGE, Pen, Text
 from training.generator.numbering import Numbering, page_numbers
-from training.generator.pages import Sheet
+from training.generator.pages import PrintedPage
 
-Documents = list[list[Sheet]]
+Documents = list[list[PrintedPage]]
 
 
 def bates_numbers(documents: Documents, rng: Random) -> Documents:
@@ -54,7 +54,7 @@ def fax_headers(documents: Documents, issuer: Issuer, day: date, rng: Random) ->
     return _stamped(documents, texts, Pen(rng.choice(("Courier", "Helvetica")), 8), LEFT, at_top=True)
 
 
-def office_stamp(sheets: list[Sheet], issuer: Issuer, rng: Random) -> list[Sheet]:
+def office_stamp(sheets: list[PrintedPage], issuer: Issuer, rng: Random) -> list[PrintedPage]:
     """A rubber stamp on the first page, or a watermark across all."""
     word = issuer.label("stamp").upper()
     width, height = sheets[0].size
@@ -71,7 +71,7 @@ def office_stamp(sheets: list[Sheet], issuer: Issuer, rng: Random) -> list[Sheet
 def _stamped(documents: Documents, texts: list[str], pen: Pen, align: float, *, at_top: bool) -> Documents:
     remaining = iter(texts)
 
-    def stamp(sheet: Sheet) -> Sheet:
+    def stamp(sheet: PrintedPage) -> PrintedPage:
         width, height = sheet.size
         text = Text(24 + (width - 48) * align, 17 if at_top else height - 12, next(remaining), pen, align)
         return replace(sheet, marks=(*sheet.marks, text))

@@ -12,10 +12,10 @@ from training.generator.marks import (
     WHITE,
     Box,
     Colour,
-    Line,
     Mark,
     Pen,
     Strip,
+    Stroke,
     Text,
     beside,
     lines,
@@ -46,9 +46,9 @@ def set_table(table: Table, style: Style, width: float) -> list[Strip]:
         if fill:
             marks.append(Box(0, 0, width, height, fill))
         if ruled:
-            marks.append(Line(((0, height), (width, height)), GREY))
+            marks.append(Stroke(((0, height), (width, height)), GREY))
         if ruling in ("grid", "columns"):
-            marks += [Line(((x, 0), (x, height)), GREY) for x in edges]
+            marks += [Stroke(((x, 0), (x, height)), GREY) for x in edges]
         return Strip(height, tuple(marks))
 
     fill, ink = habits.pick(

@@ -12,10 +12,10 @@ from training.generator.marks import (
     PAGE_OF,
     RIGHT,
     Box,
-    Line,
     Mark,
     Pen,
     Strip,
+    Stroke,
     Text,
     beside,
     lines,
@@ -97,7 +97,7 @@ def _signatures(signatures: blocks.Signatures, style: Style, width: float) -> St
     columns = []
     for n, signer in enumerate(signatures.signers):
         hand = Random(signer[0])
-        scrawl = Line(tuple((8 + 5 * k + hand.uniform(-8, 8), hand.uniform(8, 30)) for k in range(18)), (0, 0, 0.4))
+        scrawl = Stroke(tuple((8 + 5 * k + hand.uniform(-8, 8), hand.uniform(8, 30)) for k in range(18)), (0, 0, 0.4))
         space = Strip(34, (scrawl,) if habits.chance("inked", 0.6) else ())
         line = rule(span) if len(signatures.signers) > 1 else Strip(0)
         columns.append((n * width / 2, stack(space, line, lines(signer, style.body, span), Strip(8))))
@@ -116,7 +116,7 @@ def _form_row(row: blocks.FormRow, style: Style, width: float) -> Strip:
     ]
     height = max(cell.height for cell in cells) + 4 + (row.lines - 1) * 14
     frames = tuple(
-        Box(x, 0, span, height, stroke=BLACK) if boxed else Line(((x, height - 2), (x + span - 8, height - 2)), GREY)
+        Box(x, 0, span, height, stroke=BLACK) if boxed else Stroke(((x, height - 2), (x + span - 8, height - 2)), GREY)
         for x in (n * span for n in range(len(cells)))
     )
     return Strip(height, (*frames, *beside(*((n * span + 3, cell) for n, cell in enumerate(cells))).marks))
@@ -135,7 +135,7 @@ def _question(question: blocks.Question, style: Style, width: float) -> Strip:
 def _chart(chart: blocks.Chart, style: Style, width: float) -> Strip:
     height = width * style.issuer.habits.between("chart height", 0.25, 0.55)
     step = width / len(chart.bars)
-    marks: list[Mark] = [Line(((0, 0), (0, height), (width, height)))]
+    marks: list[Mark] = [Stroke(((0, 0), (0, height), (width, height)))]
     for n, (name, value) in enumerate(chart.bars):
         marks.append(Box(step * (n + 0.2), height * (1 - value), step * 0.6, height * value, style.accent))
         marks.append(Text(step * (n + 0.5), height + 11, name, style.small, CENTRE))

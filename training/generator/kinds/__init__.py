@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from training.generator.author import Author
 from training.generator.blocks import Draft
 from training.generator.kinds import accounts, correspondence, forms, legal, reports, trade
-from training.generator.writer import Writer
 
 
 @dataclass(frozen=True)
 class Kind:
-    write: Callable[[Writer], Draft]
+    write: Callable[[Author], Draft]
     share: int
     pages: float
 

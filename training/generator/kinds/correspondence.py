@@ -1,82 +1,82 @@
 """Letters, printed emails, memos, notices and minutes."""
 
+from training.generator.author import Author
 from training.generator.blocks import Block, Draft, Facts, Heading, Paragraph, Section, Signatures
 from training.generator.kinds.inserts import closing, figures, numbered, salutation, titled_by_subject
-from training.generator.writer import Writer
 
 
-def letter(writer: Writer) -> Draft:
-    rng, label = writer.rng, writer.label
-    blocks: list[Block] = [salutation(writer), Paragraph(f"{writer.sentence('letter_start')} {writer.text('letter')}")]
-    blocks += _argument(writer, "letter", writer.job.pages - 0.65)
-    blocks += [Paragraph(writer.sentence("letter_end")), closing(writer)]
+def letter(author: Author) -> Draft:
+    rng, label = author.rng, author.label
+    blocks: list[Block] = [salutation(author), Paragraph(f"{author.sentence('letter_start')} {author.text('letter')}")]
+    blocks += _argument(author, "letter", author.job.pages - 0.65)
+    blocks += [Paragraph(author.sentence("letter_end")), closing(author)]
     if rng.random() < 0.25:
-        blocks.append(Facts(((label("copy"), ", ".join(writer.people[: rng.randint(1, 3)])),)))
+        blocks.append(Facts(((label("copy"), ", ".join(author.people[: rng.randint(1, 3)])),)))
     sections = [Section(tuple(blocks))]
     if rng.random() < 0.08:
-        heading = Heading(f"{label('exhibit')} - {label('reference')} {writer.reference}")
-        sections.append(Section((heading, figures(writer, rng.randint(4, 30), 3)), "A"))
-    return writer.draft("letter", sections, subject=writer.entry("subjects"))
+        heading = Heading(f"{label('exhibit')} - {label('reference')} {author.reference}")
+        sections.append(Section((heading, figures(author, rng.randint(4, 30), 3)), "A"))
+    return author.draft("letter", sections, subject=author.entry("subjects"))
 
 
-def memo(writer: Writer) -> Draft:
-    blocks = _argument(writer, "report", max(0.1, writer.job.pages - 0.3))
-    if writer.habits.chance("signed", 0.5):
-        blocks += [Paragraph(writer.sentence("letter_end")), Signatures("", ((writer.people[0],),))]
-    details = ((writer.label("to"), writer.job.recipient.name), (writer.label("from"), writer.people[0]))
-    return writer.draft("memo", [Section(tuple(blocks))], *details, subject=writer.entry("subjects"))
+def memo(author: Author) -> Draft:
+    blocks = _argument(author, "report", max(0.1, author.job.pages - 0.3))
+    if author.habits.chance("signed", 0.5):
+        blocks += [Paragraph(author.sentence("letter_end")), Signatures("", ((author.people[0],),))]
+    details = ((author.label("to"), author.job.recipient.name), (author.label("from"), author.people[0]))
+    return author.draft("memo", [Section(tuple(blocks))], *details, subject=author.entry("subjects"))
 
 
-def email(writer: Writer) -> Draft:
-    sender, recipient = writer.issuer.party, writer.job.recipient
-    blocks: list[Block] = [salutation(writer), Paragraph(writer.sentence("letter_start"))]
-    blocks += writer.prose("letter", writer.job.pages - 0.4)
-    signature = (writer.label("closing"), sender.contact, sender.name, *sender.address, sender.phone)
+def email(author: Author) -> Draft:
+    sender, recipient = author.issuer.party, author.job.recipient
+    blocks: list[Block] = [salutation(author), Paragraph(author.sentence("letter_start"))]
+    blocks += author.prose("letter", author.job.pages - 0.4)
+    signature = (author.label("closing"), sender.contact, sender.name, *sender.address, sender.phone)
     blocks.append(Paragraph("\n".join(signature)))
-    if writer.habits.chance("notices", 0.5):
-        blocks.append(Paragraph(writer.boilerplate("notice", 3)))
+    if author.habits.chance("notices", 0.5):
+        blocks.append(Paragraph(author.boilerplate("notice", 3)))
     details = (
-        (writer.label("from"), f"{sender.contact} <office@{sender.website}>"),
-        (writer.label("to"), f"{recipient.name} <info@{recipient.website}>"),
+        (author.label("from"), f"{sender.contact} <office@{sender.website}>"),
+        (author.label("to"), f"{recipient.name} <info@{recipient.website}>"),
     )
-    return writer.draft("memo", [Section(tuple(blocks))], *details, subject=writer.entry("subjects"))
+    return author.draft("memo", [Section(tuple(blocks))], *details, subject=author.entry("subjects"))
 
 
-def notice(writer: Writer) -> Draft:
+def notice(author: Author) -> Draft:
     """Running text under a title, with no salutation, signature or total to mark its ends."""
-    habits = writer.habits
+    habits = author.habits
     genre = habits.pick("genre", ("report", "report", "legal", "technical", "letter"))
-    blocks = _argument(writer, genre, max(0.2, writer.job.pages - 0.2))
+    blocks = _argument(author, genre, max(0.2, author.job.pages - 0.2))
     section = Section(tuple(blocks), columns=habits.pick("columns", (1, 1, 1, 2)))
-    return titled_by_subject(writer, writer.draft("title", [section], subject=writer.entry("subjects")))
+    return titled_by_subject(author, author.draft("title", [section], subject=author.entry("subjects")))
 
 
-def minutes(writer: Writer) -> Draft:
-    label, rng = writer.label, writer.rng
+def minutes(author: Author) -> Draft:
+    label, rng = author.label, author.rng
     blocks: list[Block] = [
-        Facts(((label("present"), ", ".join(writer.people[:5])), (label("absent"), writer.people[5]))),
-        Paragraph(writer.sentence("minutes_start")),
+        Facts(((label("present"), ", ".join(author.people[:5])), (label("absent"), author.people[5]))),
+        Paragraph(author.sentence("minutes_start")),
     ]
-    items = max(2, int(writer.job.pages * rng.uniform(2, 4)))
+    items = max(2, int(author.job.pages * rng.uniform(2, 4)))
     for number in range(1, items + 1):
-        blocks.append(numbered(writer, number, writer.entry("agenda"), "item"))
-        blocks += writer.prose("minutes", rng.uniform(0.2, 1.1) * writer.job.pages / items)
-    blocks.append(Paragraph(writer.sentence("minutes_end")))
-    if writer.habits.chance("signed", 0.7):
-        blocks.append(Signatures("", ((writer.people[0], label("chair")), (writer.people[1], label("secretary")))))
-    return writer.draft("title", [Section(tuple(blocks))], subject=writer.issuer.party.name)
+        blocks.append(numbered(author, number, author.entry("agenda"), "item"))
+        blocks += author.prose("minutes", rng.uniform(0.2, 1.1) * author.job.pages / items)
+    blocks.append(Paragraph(author.sentence("minutes_end")))
+    if author.habits.chance("signed", 0.7):
+        blocks.append(Signatures("", ((author.people[0], label("chair")), (author.people[1], label("secretary")))))
+    return author.draft("title", [Section(tuple(blocks))], subject=author.issuer.party.name)
 
 
-def _argument(writer: Writer, genre: str, pages: float) -> list[Block]:
-    rng = writer.rng
+def _argument(author: Author, genre: str, pages: float) -> list[Block]:
+    rng = author.rng
     headed = rng.random() < 0.3
     blocks: list[Block] = []
     while pages > 0:
         share = min(pages, rng.uniform(0.2, 0.7))
         if headed:
-            blocks.append(Heading(writer.entry("chapters"), level=2))
-        blocks += writer.prose(rng.choice((genre, genre, "report")), share)
+            blocks.append(Heading(author.entry("chapters"), level=2))
+        blocks += author.prose(rng.choice((genre, genre, "report")), share)
         if rng.random() < 0.1:
-            blocks.append(figures(writer, rng.randint(2, 8), 2))
+            blocks.append(figures(author, rng.randint(2, 8), 2))
         pages -= share
     return blocks

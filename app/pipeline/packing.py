@@ -1,0 +1,138 @@
+"""A split as files: the parts, their manifest and the archive."""
+
+import shutil
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from app.pipeline.naming import attachment_names, part_names, source_name
+from app.pipeline.request import SplitRequest
+from app.schemas.bundles import BoundaryResult, BundleResult, BundleSummary, DocumentResult, GapResult, Progress, Status
+from model.values import Document, Gap, Split
+from pdfio.bundle import Bundle
+from pdfio.export import Export, export_parts
+from pdfio.limits import Limits
+
+_NO_TEXT = {"title": None, "date": None, "reference": None}
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What to make of a bundle, and where. A bundle that is `served` gets an archive and addresses."""
+
+    bundle: Bundle
+    order: SplitRequest
+    summary: BundleSummary
+    workdir: Path
+    limits: Limits
+    served: bool = True
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def archive(self) -> Path:
+        return self.workdir / "archive.zip"
+
+
+@dataclass(frozen=True)
+class Packed:
+    """`manifest` is `result` less any text from an encrypted file. Both are JSON, which is cheap to pass on.
+
+    `files` are the parts and attachments, by name, where no archive was made of them.
+    """
+
+    result: str
+    manifest: str
+    confidence: float
+    needs_review: bool
+    files: tuple[tuple[str, Path], ...] = ()
+
+
+def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
+    folder = delivery.workdir / "parts"
+    (folder / "loose").mkdir(parents=True)
+    names = part_names(delivery.order.name, delivery.summary.filename, split.documents)
+    targets = [folder / f"{index}.pdf" for index in range(len(names))]
+    parts = [_kept_pages(document) for document in split.documents]
+    export = export_parts(delivery.bundle, parts, targets, folder / "loose", delivery.order.password, delivery.limits)
+    if delivery.served and delivery.bundle.needs_password:
+        export = _without_attachment_names(export)
+
+    loose = attachment_names([name for name, _ in export.attachments])
+    if not delivery.served:
+        loose = [f"{source_name(delivery.summary.filename)}-{name.replace('/', '-')}" for name in loose]
+    files = tuple(zip(names + loose, targets + [path for _, path in export.attachments], strict=True))
+    warnings = [*delivery.bundle.warnings, *split.warnings, *export.warnings]
+    result = _result(split, names, delivery).model_copy(
+        update={"attachments": loose, "model": model, "warnings": warnings}
+    )
+    manifest = text = result.model_dump_json()
+    if not delivery.served:
+        return Packed(text, manifest, split.confidence, split.needs_review, files)
+    if delivery.bundle.needs_password:
+        documents = [document.model_copy(update=_NO_TEXT) for document in result.documents]
+        manifest = result.model_copy(update={"documents": documents}).model_dump_json()
+    _write_archive(delivery.archive, files, manifest)
+    shutil.rmtree(folder)
+    return Packed(text, manifest, split.confidence, split.needs_review)
+
+
+def _without_attachment_names(export: Export) -> Export:
+    """The names come from inside an encrypted file, and neither a ZIP's directory nor the manifest is encrypted."""
+    warnings = export.warnings
+    for name, _ in export.attachments:
+        warnings = tuple(warning.replace(f" {name.removesuffix('.pdf')!r}", "") for warning in warnings)
+    return Export(warnings, tuple(("attachment.pdf", path) for _, path in export.attachments))
+
+
+def _kept_pages(document: Document) -> list[int]:
+    dropped = set(document.dropped_pages)
+    return [page for page in range(document.start, document.end) if page not in dropped]
+
+
+def _result(split: Split, names: list[str], delivery: Delivery) -> BundleResult:
+    summary = delivery.summary
+    base = f"/bundles/{summary.id}"
+    documents = [
+        DocumentResult(
+            range=(document.start, document.end),
+            first_page=document.start + 1,
+            last_page=document.end,
+            filename=name,
+            confidence=document.confidence,
+            dropped_pages=list(document.dropped_pages),
+            title=document.title,
+            date=document.date,
+            reference=document.reference,
+            numbering_faults=list(document.numbering_faults),
+            url=f"{base}/documents/{index}" if delivery.served else None,
+        )
+        for index, (document, name) in enumerate(zip(split.documents, names, strict=True))
+    ]
+    outcome: dict[str, Any] = {
+        "status": Status.DONE,
+        "progress": Progress(pages_done=summary.pages, pages=summary.pages),
+        "revision": summary.revision + 1,
+        "error": None,
+        "confidence": split.confidence,
+        "needs_review": split.needs_review,
+    }
+    starts = {document.start for document in split.documents}
+    gaps = [gap for gap in delivery.gaps if starts.isdisjoint(range(gap.after + 1, gap.before + 1))]
+    return BundleResult(
+        **(dict(summary) | outcome),
+        ranges=split.ranges,
+        documents=documents,
+        boundaries=[BoundaryResult(**vars(boundary)) for boundary in split.boundaries],
+        continuity=[GapResult.of(**vars(gap)) for gap in gaps],
+        archive_url=f"{base}/archive" if delivery.served else None,
+    )
+
+
+def _write_archive(path: Path, files: tuple[tuple[str, Path], ...], manifest: str) -> None:
+    # PDFs are compressed already, and a stored member can be served without unpacking the others.
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_STORED, strict_timestamps=False) as archive:
+        for name, file in files:
+            with file.open("rb") as source, archive.open(zipfile.ZipInfo.from_file(file, name), "w") as member:
+                shutil.copyfileobj(source, member, 1 << 20)
+        archive.writestr("manifest.json", manifest)

@@ -1,0 +1,96 @@
+"""What runs inside the PDF processes."""
+
+import os
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from app.errors import explain, trace
+from app.pipeline.packing import Delivery, Packed, pack
+from app.pipeline.pickled import unpack
+from model import splitting
+from model.continuity.page_text import page_text
+from model.page.profile import profile_page
+from model.values import Document, Split, SplitOptions
+from pdfio.bundle import Bundle
+from pdfio.errors import PdfError
+from pdfio.intake import admit as intake
+from pdfio.limits import Limits
+from pdfio.preview import render_preview
+from pdfio.reader import ReadOptions, read_pages
+from pdfio.separators import separator_sheet
+
+
+def warm() -> None:
+    """The first call in a new process. Loading it imports this module, and so the PDF libraries."""
+    # Silence stderr: PDF libraries print parts of the file there.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def admit(upload: Path, workdir: Path, password: str | None, limits: Limits) -> Bundle:
+    with _blaming_the_file():
+        return intake.admit(upload, workdir, password, limits)
+
+
+def read(path: Path, start: int, stop: int, options: ReadOptions) -> bytes:
+    """The profiles of `pages[start:stop]`, pickled."""
+    with _blaming_the_file():
+        return pickle.dumps([profile_page(page) for page in read_pages(path, start, stop, options)])
+
+
+def read_text(path: Path, start: int, stop: int, options: ReadOptions) -> bytes:
+    """The same pages' running text, for continuity. A scan is read in full, which splitting has no need of."""
+    with _blaming_the_file():
+        pages = read_pages(path, start, stop, replace(options, whole_page=True))
+        return pickle.dumps([page_text(page) for page in pages])
+
+
+def split_by_rule(slices: Sequence[bytes], options: SplitOptions) -> Split:
+    """Rules and given ranges need no model, so they do not wait for a model worker to start."""
+    return splitting.split_by_rule(unpack(slices), options)
+
+
+def describe(slices: Sequence[bytes], pages: range, options: SplitOptions) -> list[Document]:
+    """The documents that `options.ranges` make of this stretch of pages."""
+    start = pages.start
+    ranges = tuple((first - start, end - start) for first, end in options.ranges or () if first in pages)
+    split = split_by_rule(slices, replace(options, ranges=ranges))
+    return [
+        replace(
+            document,
+            start=document.start + start,
+            end=document.end + start,
+            dropped_pages=tuple(page + start for page in document.dropped_pages),
+        )
+        for document in split.documents
+    ]
+
+
+def export(split: Split, model: str | None, delivery: Delivery) -> Packed:
+    with _blaming_the_file():
+        return pack(split, model, delivery)
+
+
+def preview(path: Path, index: int, width: int) -> bytes:
+    with _blaming_the_file():
+        return render_preview(path, index, width)
+
+
+def separators() -> bytes:
+    return separator_sheet()
+
+
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    """A damaged file can make a PDF library raise anything."""
+    try:
+        yield
+    except Exception as error:
+        if explain(error).code != "internal_error":
+            raise
+        damaged: Any = PdfError("damaged_file", "The file cannot be read to its end. Save or print it to PDF again.")
+        damaged.remote_trace = trace(error)
+        raise damaged from None

@@ -1,0 +1,61 @@
+"""What a caller asks to have done with one bundle."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from app.errors import ServiceError
+from app.options import DEFAULT_TEMPLATE, split_options
+from app.pipeline.naming import check_template, quotes_text
+from model.option_checks import check_options
+from model.values import SplitOptions
+from pdfio.bundle import Bundle
+
+_FORMAT = 1
+_OPTIONS = TypeAdapter(SplitOptions)
+_RANGES = TypeAdapter(tuple[tuple[int, int], ...])
+
+
+@dataclass(frozen=True)
+class SplitRequest:
+    options: SplitOptions = field(default_factory=SplitOptions)
+    name: str = DEFAULT_TEMPLATE
+    password: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_fields(cls, given: Mapping[str, Any]) -> "SplitRequest":
+        """From a form's fields or a command's options, which have the same names."""
+        ranges = None if given.get("ranges") is None else parse_ranges(given["ranges"])
+        return cls(split_options({**given, "ranges": ranges}), given["name"], given.get("password"))
+
+    def check(self, bundle: Bundle | None = None) -> None:
+        """Refuse what is wrong in itself or, once the file is open, wrong for `bundle`."""
+        check_template(self.name)
+        check_options(self.options, bundle.pages if bundle else None)
+        if bundle and bundle.needs_password and quotes_text(self.name):
+            raise ServiceError(
+                "invalid_option",
+                "File names are not encrypted, so `name` cannot use {title}, {date} or {reference} "
+                "for a file that needs a password.",
+            )
+
+    def to_json(self) -> str:
+        """Everything but the password."""
+        options = _OPTIONS.dump_python(self.options, mode="json")
+        return json.dumps({"format": _FORMAT, "options": options, "name": self.name})
+
+    @classmethod
+    def from_json(cls, text: str) -> "SplitRequest":
+        stored = json.loads(text)
+        return cls(_OPTIONS.validate_python(stored["options"]), stored["name"])
+
+
+def parse_ranges(text: str) -> tuple[tuple[int, int], ...]:
+    """Read the `ranges` field. Whether they tile the bundle is judged once its length is known."""
+    try:
+        return _RANGES.validate_json(text, strict=True)
+    except ValueError:
+        raise ServiceError("invalid_ranges", "`ranges` must be a JSON list of pairs, such as [[0,2],[2,3]].") from None

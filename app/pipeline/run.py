@@ -1,0 +1,131 @@
+"""From a file to its parts: the one path that requests, jobs and the command line share."""
+
+import os
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from app import metrics
+from app.errors import ServiceError
+from app.pipeline import corrected, model_steps, pdf_steps
+from app.pipeline.naming import upload_name
+from app.pipeline.packing import Delivery, Packed
+from app.pipeline.request import SplitRequest
+from app.pipeline.slices import OnPages, ReadStep, read_in_slices
+from app.pipeline.together import together
+from app.pipeline.workers.model_pool import ModelWorkers
+from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
+from app.schemas.bundles import BundleResult, BundleSummary, Progress, Status
+from app.settings import MB, Settings
+from model.values import Gap, Split, SplitOptions
+from pdfio.bundle import Bundle
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    settings: Settings
+    pool: PdfPool
+    models: ModelWorkers
+
+    async def warm(self) -> None:
+        """Start every process now, so that a device or a checkpoint that cannot be used is found at once."""
+        await together([self.models.start(), self.pool.warm()])
+        await self.models.call(model_steps.checkpoint_version, self.settings.checkpoint)
+        if self.settings.continuity_model:
+            await self.models.call(model_steps.score_pairs, [], self.settings.continuity_model)
+
+    async def admit(self, upload: Path, workdir: Path, order: SplitRequest) -> Bundle:
+        order.check()
+        bundle = await self.pool.run(pdf_steps.admit, upload, workdir, order.password, self.settings.limits)
+        order.check(bundle)
+        return bundle
+
+    async def split(self, delivery: Delivery, checkpoint: Path, on_pages: OnPages | None = None) -> Packed:
+        """Split an admitted bundle. `on_pages` is told how many more pages have been read."""
+        bundle, options, budget = delivery.bundle, delivery.order.options, CpuBudget()
+        pages, password = range(bundle.pages), delivery.order.password
+        slices = await self._read(pdf_steps.read, bundle, pages, password, budget, on_pages)
+        if options.uses_model:
+            split, model, batches = await self.models.call(model_steps.split, slices, checkpoint, options)
+            for size in batches:
+                metrics.BATCH_SIZE.observe(size)
+        else:
+            split, model = await self.pool.run(pdf_steps.split_by_rule, slices, options, budget=budget), None
+        if options.continuity:
+            delivery = replace(delivery, gaps=await self._gaps(bundle, pages, password, budget))
+        packed = await self.pool.run(pdf_steps.export, split, model, delivery, budget=budget)
+        metrics.PAGES.inc(bundle.pages)
+        metrics.BUNDLES.labels(str(packed.needs_review).lower()).inc()
+        return packed
+
+    async def split_file(
+        self, path: Path, workdir: Path, order: SplitRequest, on_pages: OnPages | None = None
+    ) -> Packed:
+        """Split a file into loose parts under `workdir`, keeping nothing in the store."""
+        if not path.is_file() or not os.access(path, os.R_OK):
+            cause = "This is not a file that can be read." if path.exists() else "No such file."
+            raise ServiceError("not_found", cause)
+        if path.stat().st_size > (limit := self.settings.max_upload_mb) * MB:
+            raise ServiceError("upload_too_large", f"The file is over {limit:g} MB. Raise UNBUNDLE_MAX_UPLOAD_MB.")
+        bundle = await self.admit(path, workdir, order)
+        delivery = Delivery(bundle, order, new_summary(path.name, bundle), workdir, self.settings.limits, served=False)
+        return await self.split(delivery, self.settings.checkpoint, on_pages)
+
+    async def resplit(self, delivery: Delivery, before: BundleResult, options: SplitOptions) -> tuple[Split, Packed]:
+        """Export a bundle again with a person's `options.ranges`. Only the stretches that changed are read again."""
+        bundle, ranges, budget = delivery.bundle, options.ranges or (), CpuBudget()
+        documents = corrected.unchanged_documents(before, ranges)
+        for pages in corrected.changed_stretches(before, ranges):
+            slices = await self._read(pdf_steps.read, bundle, pages, None, budget)
+            documents += await self.pool.run(pdf_steps.describe, slices, pages, options, budget=budget)
+        if delivery.order.options.continuity:
+            gaps = {entry.before: Gap(entry.after, entry.before, entry.probability) for entry in before.continuity}
+            for pages in corrected.joined_documents(before, ranges):
+                gaps |= {gap.before: gap for gap in await self._gaps(bundle, pages, None, budget)}
+            delivery = replace(delivery, gaps=tuple(gaps[page] for page in sorted(gaps)))
+        split = corrected.confirmed_split(documents, before)
+        return split, await self.pool.run(pdf_steps.export, split, before.model, delivery, budget=budget)
+
+    async def _gaps(self, bundle: Bundle, pages: range, password: str | None, budget: CpuBudget) -> tuple[Gap, ...]:
+        """Whether the text runs on. The pages are read anew, so that asking for this cannot change a split."""
+        slices = await self._read(pdf_steps.read_text, bundle, pages, password, budget)
+        scorer = self.settings.continuity_model
+        return tuple(await self.models.call(model_steps.score_gaps, slices, pages.start, scorer))
+
+    async def _read(
+        self,
+        step: ReadStep,
+        bundle: Bundle,
+        pages: range,
+        password: str | None,
+        budget: CpuBudget,
+        on_pages: OnPages | None = None,
+    ) -> list[bytes]:
+        options = replace(self.settings.reading, password=password if bundle.needs_password else None)
+        return await read_in_slices(self.pool, step, bundle.path, pages, options, budget, on_pages)
+
+
+def new_summary(filename: str, bundle: Bundle) -> BundleSummary:
+    return BundleSummary(
+        id=secrets.token_hex(16),
+        status=Status.QUEUED,
+        filename=upload_name(filename),
+        pages=bundle.pages,
+        progress=Progress(pages_done=0, pages=bundle.pages),
+        password_protected=bundle.needs_password,
+        created_at=datetime.now(UTC),
+    )
+
+
+@asynccontextmanager
+async def open_pipeline(settings: Settings) -> AsyncIterator[Pipeline]:
+    """A pipeline whose processes start when needed, and stop on leaving."""
+    pipeline = Pipeline(settings, PdfPool(settings, "pdf"), ModelWorkers(settings))
+    try:
+        yield pipeline
+    finally:
+        await pipeline.pool.close()
+        await pipeline.models.close()

@@ -1,0 +1,61 @@
+"""The inside of a worker process: run the calls that arrive on a socket, until the parent goes away."""
+
+import logging
+import os
+import pickle
+import signal
+import socket
+import struct
+import sys
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from app.errors import explain, trace
+from pdfio.errors import CodedError
+
+# The number of a call, and the length of the pickle that follows.
+HEADER = struct.Struct("!QQ")
+
+
+def serve(channel: socket.socket, threads: int) -> None:
+    sending = threading.Lock()
+
+    def answer(number: int, call: bytes) -> None:
+        reply = _run(call)
+        with sending:
+            channel.sendall(HEADER.pack(number, len(reply)) + reply)
+
+    incoming = channel.makefile("rb")
+    executor = ThreadPoolExecutor(threads)
+    while len(header := incoming.read(HEADER.size)) == HEADER.size:
+        number, size = HEADER.unpack(header)
+        executor.submit(answer, number, incoming.read(size))
+
+
+def _run(call: bytes) -> bytes:
+    try:
+        function, arguments = pickle.loads(call)
+        return pickle.dumps((function(*arguments), None))
+    except BaseException as error:
+        known: Any = explain(error)
+        if not isinstance(error, CodedError):
+            known.remote_trace = trace(error)
+        return pickle.dumps((None, known))
+
+
+if __name__ == "__main__":
+    descriptor, threads, niceness = map(int, sys.argv[1:])
+    os.nice(niceness)
+    # Ctrl-C and systemd signal every process; the parent stops this one once the work in hand is done.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # The PDF libraries quote documents in their warnings.
+    logging.disable()
+    warnings.simplefilter("ignore")
+    try:
+        serve(socket.socket(fileno=descriptor), threads)
+    finally:
+        # Exit without waiting for threads, since a call may have hung.
+        os._exit(0)

@@ -1,0 +1,125 @@
+"""The processes that open PDFs. One that crashes, hangs or swells fails its own step, and is replaced."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from app import metrics
+from app.errors import ServiceError
+from app.pipeline import pdf_steps
+from app.pipeline.workers.process import ProcessDiedError, WorkerProcess
+from app.settings import MB, Settings
+
+T = TypeVar("T")
+
+_WATCH_SECONDS = 0.1
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_CRASHED = "The process that read this file crashed. The file may be damaged: save or print it to PDF again."
+
+
+@dataclass
+class CpuBudget:
+    """The CPU time that one bundle has used in the pool: in all, and in its latest step."""
+
+    seconds: float = 0.0
+    last_step: float = 0.0
+
+
+class PdfPool:
+    """Steps take turns in order of arrival. A process starts when it is first needed."""
+
+    def __init__(self, settings: Settings, name: str, niceness: int = 0) -> None:
+        self.size = settings.workers
+        self._settings, self._niceness = settings, niceness
+        self._turns = asyncio.Semaphore(self.size)
+        self._idle: list[WorkerProcess] = []
+        self._steps = 0
+        metrics.QUEUE_DEPTH.labels(name).set_function(lambda: max(0, self._steps - self.size))
+
+    @property
+    def spare(self) -> int:
+        """How many processes have nothing to do."""
+        return max(0, self.size - self._steps)
+
+    async def warm(self) -> None:
+        await asyncio.gather(*(self.run(pdf_steps.warm) for _ in range(self.size)))
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop().stop()
+
+    async def run(self, function: Callable[..., T], *arguments: Any, budget: CpuBudget | None = None) -> T:
+        """Call a module-level function. Its name is its stage in the metrics."""
+        budget = budget or CpuBudget()
+        self._steps += 1
+        try:
+            async with self._turns:
+                process = await self._take()
+                try:
+                    with metrics.STAGE_SECONDS.labels(function.__name__).time():
+                        step = asyncio.create_task(process.call(function, *arguments))
+                        return await self._watch(process, step, budget)
+                finally:
+                    await self._give_back(process)
+        except ProcessDiedError:
+            metrics.RESTARTS.labels("worker_crashed").inc()
+            raise ServiceError("worker_crashed", _CRASHED) from None
+        finally:
+            self._steps -= 1
+
+    async def _take(self) -> WorkerProcess:
+        while self._idle:
+            if (process := self._idle.pop()).alive:
+                return process
+        process = await WorkerProcess.start(1, self._niceness, _ONE_THREAD)
+        try:
+            # Import the libraries first, so that their time does not count against the bundle's limits.
+            await process.call(pdf_steps.warm)
+        except BaseException:
+            await process.stop()
+            raise
+        return process
+
+    async def _give_back(self, process: WorkerProcess) -> None:
+        # Replace a process that is still busy or has grown, so that the next file starts with its full limits.
+        if process.load or process.memory > self._settings.max_memory_mb * MB / 2:
+            await process.stop()
+        else:
+            self._idle.append(process)
+
+    async def _watch(self, process: WorkerProcess, step: "asyncio.Task[T]", budget: CpuBudget) -> T:
+        # Fetch the exception of an abandoned step, or asyncio would log it.
+        step.add_done_callback(lambda task: task.cancelled() or task.exception())
+        first = latest = process.cpu_seconds
+        last_active = time.monotonic()
+        try:
+            while True:
+                await asyncio.wait([step], timeout=_WATCH_SECONDS)
+                if (used := process.cpu_seconds) > latest:
+                    budget.seconds += used - latest
+                    latest, last_active = used, time.monotonic()
+                if step.done():
+                    budget.last_step = latest - first
+                    self._check_time(0, budget)
+                    return step.result()
+                # Count CPU time, so that a busy machine fails no file. A process that uses none is timed by the clock.
+                self._check_time(max(latest - first, time.monotonic() - last_active), budget)
+                if process.memory > (limit := self._settings.max_memory_mb) * MB:
+                    raise _over_limit("memory_limit", f"needs more than {limit} MB of memory", "MAX_MEMORY_MB")
+        except asyncio.CancelledError:
+            # Give the step a second to end: that is usually quicker than starting a new process.
+            await asyncio.wait([step], timeout=1)
+            raise
+
+    def _check_time(self, step_seconds: float, budget: CpuBudget) -> None:
+        if step_seconds > (limit := self._settings.max_step_seconds):
+            raise _over_limit("time_limit", f"made no progress for {limit:g} seconds", "MAX_STEP_SECONDS")
+        if budget.seconds > (limit := self._settings.max_bundle_seconds):
+            raise _over_limit("time_limit", f"needs more than {limit:g} seconds of work", "MAX_BUNDLE_SECONDS")
+
+
+def _over_limit(code: str, fault: str, setting: str) -> ServiceError:
+    metrics.RESTARTS.labels(code).inc()
+    return ServiceError(code, f"This file {fault}. Send it in smaller pieces, or raise UNBUNDLE_{setting}.")

@@ -1,0 +1,1 @@
+"""The JSON that the service and the command line give."""

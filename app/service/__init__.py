@@ -1,0 +1,1 @@
+"""What a running service does with bundles, examples and jobs."""

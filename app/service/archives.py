@@ -1,0 +1,75 @@
+"""Storing a bundle's archive together with its row."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+from app.pipeline.packing import Delivery, Packed
+from app.schemas.bundles import Status
+from app.service.context import Service
+from app.store import bundles as rows
+from app.store.bundles import folder_of
+
+# Writes a bundle's columns, and says False if the bundle has been changed or deleted meanwhile.
+SaveRow = Callable[[dict[str, Any]], Awaitable[bool]]
+
+
+async def store_archive(
+    service: Service,
+    delivery: Delivery,
+    packed: Packed,
+    save_row: SaveRow,
+    *,
+    durable: bool,
+    more_files: Mapping[str, Path] | None = None,
+) -> str | None:
+    """Store the files and then the row, and give the archive's key. If the row is not saved, no file stays."""
+    summary = delivery.summary
+    # A new key each time, so that two runs of one job, or two editors, never write to the same file.
+    archive = f"{folder_of(summary.id)}/archive-{token_hex(8)}.zip"
+    columns = {
+        "status": Status.DONE,
+        "pages_done": summary.pages,
+        "revision": summary.revision + 1,
+        "confirmed": summary.confirmed,
+        "expires_at": summary.expires_at and summary.expires_at.timestamp(),
+        "confidence": packed.confidence,
+        "needs_review": packed.needs_review,
+        "archive": archive,
+        "result_json": packed.manifest,
+    }
+
+    async def store() -> str | None:
+        try:
+            await service.files.move_in({archive: delivery.archive, **(more_files or {})}, durable=durable)
+            if await save_row(columns):
+                return archive
+        except Exception:
+            # The first error is the one to report. What cannot be removed now goes with the bundle, or as an orphan.
+            with suppress(Exception):
+                await _discard(service, summary.id, archive)
+            raise
+        await _discard(service, summary.id, archive)
+        return None
+
+    # Shielded, so that a client that leaves now does not leave files without a row.
+    return await asyncio.shield(store())
+
+
+async def _discard(service: Service, bundle_id: str, archive: str) -> None:
+    """Remove an archive that no row names, and the whole folder if the bundle has no row."""
+    record = await service.database.run(rows.get, bundle_id)
+    if record is None or record.archive != archive:
+        await service.files.remove(archive if record else folder_of(bundle_id))
+
+
+@asynccontextmanager
+async def removed_on_failure(service: Service, key: str) -> AsyncIterator[None]:
+    try:
+        yield
+    except Exception:
+        await service.files.remove(key)
+        raise

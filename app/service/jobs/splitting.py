@@ -1,0 +1,143 @@
+"""Splitting as a job."""
+
+import asyncio
+import logging
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from app import metrics
+from app.errors import ServiceError, explain, worth_retrying
+from app.pipeline.packing import Delivery, Packed
+from app.pipeline.request import SplitRequest
+from app.pipeline.run import new_summary
+from app.schemas.bundles import Status
+from app.service.archives import removed_on_failure, store_archive
+from app.service.bundles import refuse_protected
+from app.service.context import Service
+from app.service.jobs.kind import JobKind
+from app.service.jobs.webhooks import WEBHOOK
+from app.service.retention import expiring
+from app.store import bundles as rows
+from app.store.bundles import UNFINISHED, Record, folder_of
+from pdfio.errors import CodedError, PdfError
+
+log = logging.getLogger("unbundle")
+
+# Large bundles have a queue of their own, so that a small one never waits for one to end.
+_LARGE_PAGES = 100
+_PROGRESS_SECONDS = 0.5
+# A full disk or a store that is down is no fault of the file, and gets about eight hours to mend.
+_DELAYS = (1, 2, 10, 30, 60, 300, 900, *[3600] * 8)
+
+
+async def submit(
+    service: Service, upload: Path, filename: str, order: SplitRequest, key: str | None, webhook_url: str | None
+) -> Record:
+    """Queue an upload, which lies in a folder of its own. Once this returns, the job survives any crash."""
+    if key and (first := await service.database.run(rows.get_by_key, key)):
+        return first
+    try:
+        bundle = await service.pipeline.admit(upload, upload.parent, order)
+    except PdfError as error:
+        refuse_protected(error.code in ("password_required", "wrong_password"), "it cannot be a job")
+        raise
+    refuse_protected(bundle.needs_password, "it cannot be a job")
+    record = Record(new_summary(filename, bundle), order, bundle.warnings, webhook_url)
+    kind = SPLIT_LARGE if bundle.pages > _LARGE_PAGES else SPLIT_SMALL
+
+    def insert(connection: sa.Connection) -> None:
+        if rows.count_queued(connection) >= service.settings.max_backlog:
+            raise ServiceError("backlog_full", f"{service.settings.max_backlog} jobs are waiting. Try again later.")
+        rows.insert(connection, record, {"idempotency_key": key})
+        service.jobs.enqueue(connection, kind, record.summary.id)
+
+    try:
+        async with removed_on_failure(service, folder_of(record.summary.id)):
+            await service.files.move_in({record.source: bundle.path}, durable=True)
+            await service.database.run(insert, durable=True)
+    except sa.exc.IntegrityError:
+        if key and (first := await service.database.run(rows.get_by_key, key)):
+            return first
+        raise
+    service.jobs.wake(kind)
+    return record
+
+
+async def _run(service: Service, bundle_id: str, attempt: int) -> None:
+    record = await service.database.run(_claim, bundle_id)
+    if record is None:
+        return
+    try:
+        await _split(service, record)
+    except Exception as error:
+        known = explain(error)
+        if not worth_retrying(known, attempt + 1) or attempt == len(_DELAYS):
+            await _fail(service, record, known)
+        elif await service.database.run(rows.update_unfinished, bundle_id, {"status": Status.QUEUED, "pages_done": 0}):
+            raise
+    finally:
+        await service.files.drop_copies(folder_of(bundle_id))
+
+
+def _claim(connection: sa.Connection, bundle_id: str) -> Record | None:
+    claimed = rows.update_unfinished(connection, bundle_id, {"status": Status.RUNNING, "pages_done": 0})
+    return rows.get(connection, bundle_id) if claimed else None
+
+
+async def _split(service: Service, record: Record) -> None:
+    summary = expiring(service, record.summary)
+    service.scratch.check_room()
+    async with service.scratch.workdir() as workdir, service.files.local(record.source) as source:
+        delivery = Delivery(record.bundle_at(source), record.order, summary, workdir, service.settings.limits)
+        if packed := await _split_with_progress(service, delivery):
+            await store_archive(service, delivery, packed, partial(_end, service, record), durable=True)
+
+
+async def _split_with_progress(service: Service, delivery: Delivery) -> Packed | None:
+    """None if the job is deleted meanwhile, or another process ends it."""
+    pages_read: list[int] = []
+    work = asyncio.create_task(service.background.split(delivery, await service.checkpoint(), pages_read.append))
+    try:
+        while not (await asyncio.wait([work], timeout=_PROGRESS_SECONDS))[0]:
+            progress = {"status": Status.RUNNING, "pages_done": sum(pages_read)}
+            if not await service.database.run(rows.update_unfinished, delivery.summary.id, progress):
+                return None
+        return work.result()
+    finally:
+        work.cancel()
+        await asyncio.gather(work, return_exceptions=True)
+
+
+async def _fail(service: Service, record: Record, error: CodedError) -> None:
+    expires_at: Any = expiring(service, record.summary).expires_at
+    failure = {"error_code": error.code, "error_detail": error.detail, "expires_at": expires_at.timestamp()}
+    if await _end(service, record, {"status": Status.FAILED, **failure}):
+        metrics.FAILURES.labels(error.code).inc()
+
+
+async def _end(service: Service, record: Record, values: dict[str, Any]) -> bool:
+    def end(connection: sa.Connection) -> bool:
+        ended = rows.update_unfinished(connection, record.summary.id, values)
+        if ended and record.webhook_url:
+            service.jobs.enqueue(connection, WEBHOOK, record.summary.id)
+        return ended
+
+    if ended := await service.database.run(end):
+        log.info("job=split id=%s status=%s %s", record.summary.id, values["status"], values.get("error_code", ""))
+        if record.webhook_url:
+            service.jobs.wake(WEBHOOK)
+    return ended
+
+
+async def _give_up(service: Service, bundle_id: str) -> None:
+    record = await service.database.run(rows.get, bundle_id)
+    if record and record.summary.status in UNFINISHED:
+        detail = "The service stopped, or lost its database, each time it worked on this file. Send it again."
+        await _fail(service, record, ServiceError("job_interrupted", detail))
+
+
+SPLIT_SMALL = JobKind("split", _run, _give_up, _DELAYS, per_worker=lambda settings: 2 * settings.workers + 2)
+SPLIT_LARGE = JobKind("split-large", _run, _give_up, _DELAYS, per_worker=lambda _settings: 2)

@@ -1,0 +1,1 @@
+"""Frozen MiniLM: texts to vectors."""

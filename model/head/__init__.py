@@ -1,0 +1,1 @@
+"""The trained MLP, its file, and the reasons for its scores."""

@@ -1,0 +1,84 @@
+"""A trained model as one safetensors file: the head's weights, and a record of what they were trained for."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from model.arrays import Floats
+from model.cues import feature_names
+from model.encoder.files import PAGE_LAYERS, SERVED
+from model.errors import ModelError
+from model.head.mlp import Head
+from model.head.tensor_file import read_tensors, write_tensors
+
+FORMAT_VERSION = 1
+_ENCODER = f"{SERVED.identity}, layer {PAGE_LAYERS}"
+_RECORD_KEY = "unbundle"
+_REMEDY = "Use the shipped model, or run `unbundle train` again."
+SHIPPED = Path(__file__).parents[1] / "weights" / "boundaries.safetensors"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`first` makes the first pass and `head` the second. `threshold` serves the threshold method.
+
+    A bundle whose confidence is under `review_below` needs review.
+    """
+
+    first: Head
+    head: Head
+    projection: Floats
+    threshold: float
+    review_below: float
+    metrics: dict[str, Any] = field(default_factory=dict)
+
+    def on(self, device: str) -> "Checkpoint":
+        """Both passes on a GPU. On the CPU they stay in NumPy, which spares the import of torch."""
+        return self if device == "cpu" else replace(self, first=self.first.on(device), head=self.head.on(device))
+
+    @property
+    def arrays(self) -> dict[str, Floats]:
+        arrays = {f"first.{name}": values for name, values in self.first.weights.items()}
+        arrays |= {f"head.{name}": values for name, values in self.head.weights.items()}
+        arrays["projection"] = self.projection
+        return {name: np.ascontiguousarray(arrays[name]) for name in sorted(arrays)}
+
+    @cached_property
+    def version(self) -> str:
+        """Names the weights: equal weights have the same version."""
+        return hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values())).hexdigest()[:12]
+
+
+def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
+    record = {
+        "format_version": FORMAT_VERSION,
+        "encoder": _ENCODER,
+        "features": feature_names(),
+        "threshold": checkpoint.threshold,
+        "review_below": checkpoint.review_below,
+        "metrics": checkpoint.metrics,
+    }
+    write_tensors(path, checkpoint.arrays, _RECORD_KEY, record)
+
+
+def load_checkpoint(path: Path = SHIPPED) -> Checkpoint:
+    def refused(cause: str) -> ModelError:
+        return ModelError("checkpoint_mismatch", f"{path} {cause}. {_REMEDY}")
+
+    arrays, record = read_tensors(path, _RECORD_KEY, "an Unbundle checkpoint", _REMEDY)
+    if (version := record.get("format_version")) != FORMAT_VERSION:
+        raise refused(f"has format version {version}, and this release reads version {FORMAT_VERSION}")
+    if record["encoder"] != _ENCODER:
+        raise refused(f"was trained over the encoder {record['encoder']}, not {_ENCODER}")
+    if tuple(record["features"]) != feature_names():
+        different = sorted(set(record["features"]) ^ set(feature_names()))
+        raise refused(f"was trained on other features ({', '.join(different[:3]) or 'their order differs'})")
+    first, head = (
+        Head({name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)})
+        for prefix in ("first.", "head.")
+    )
+    return Checkpoint(first, head, arrays["projection"], record["threshold"], record["review_below"], record["metrics"])

@@ -1,0 +1,53 @@
+"""Where printed page numbers show a page missing, doubled or out of order."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from model.page.numbering import PageNumber
+from model.page.profile import Profile
+
+
+def numbering_faults(pages: Sequence[Profile], neighbours: Sequence[Profile]) -> tuple[str, ...]:
+    """`pages` are one document's content pages, and `neighbours` those just before and after it."""
+    outside = {(found.number, found.total) for page in neighbours for found in page.page_numbers}
+    runs = _runs([page.page_numbers[0] for page in pages if _is_numbered(page)])
+    return tuple(fault for run in runs for fault in _faults(run, len(pages) - len(run), outside))
+
+
+def _is_numbered(page: Profile) -> bool:
+    return bool(page.page_numbers) and page.page_numbers[0].labelled
+
+
+def _runs(numbered: Sequence[PageNumber]) -> Iterator[list[PageNumber]]:
+    """Numbering may start again inside a document, as it does for an exhibit."""
+    run: list[PageNumber] = []
+    for found in numbered:
+        if run:
+            last = run[-1]
+            restarts = found.number == 1 and run[0].number == 1 and (last.number > 1 or last.total <= 1)
+            if restarts or found.total != last.total:
+                yield run
+                run = []
+        run.append(found)
+    if run:
+        yield run
+
+
+def _faults(run: Sequence[PageNumber], other_pages: int, neighbours: set[tuple[int, int]]) -> Iterator[str]:
+    numbers, total = [found.number for found in run], run[0].total
+    # Numbering that runs through the bundle, such as a fax's, goes on in the neighbouring documents.
+    low = 1 if total and (min(numbers) - 1, total) not in neighbours else min(numbers)
+    high = total if total and (max(numbers) + 1, total) not in neighbours else max(numbers)
+    missing = sorted(set(range(low, high + 1)).difference(numbers))
+    # A page whose number was not printed, or not read, may be the one that seems to be missing.
+    if len(missing) > other_pages:
+        yield f"{_pages(missing)} missing"
+    if doubled := [number for number, count in Counter(numbers).items() if count > 1]:
+        yield f"{_pages(doubled)} doubled"
+    if numbers != sorted(numbers):
+        yield "pages out of order"
+
+
+def _pages(numbers: Sequence[int]) -> str:
+    listed = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5} more" if len(numbers) > 5 else "")
+    return f"page {listed}" if len(numbers) == 1 else f"pages {listed}"

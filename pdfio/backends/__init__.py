@@ -1,0 +1,1 @@
+"""The libraries that open, draw and write PDFs, and that run networks."""

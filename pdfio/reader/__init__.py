@@ -1,0 +1,114 @@
+"""A PDF's pages as `Page` values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from pdfio.backends.pdfium import Grey, fitted_size, open_document, render_grey
+from pdfio.errors import PdfError
+from pdfio.options import ReadOptions
+from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page
+from pdfio.reader.flattening import flattened_page
+from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden, is_only_a_stamp
+from pdfio.reader.text_layer import text_lines, upright_text
+from pdfio.separators import is_separator, search_box
+
+__all__ = ["ReadOptions", "read_pages"]
+
+# Pixels along the longer side; 2,340 is 200 dpi on A4.
+_SCAN_LEAST, _SCAN_USUAL, _SCAN_MOST = 1600, 2340, 3000
+_BARCODE_SIDE, _BLANK_SIDE = 1750, 800
+
+
+def read_pages(path: Path, start: int = 0, stop: int | None = None, options: ReadOptions | None = None) -> list[Page]:
+    """Read `pages[start:stop]`. pdfium's memory grows until a file is closed, so read a long one in slices."""
+    options = options or ReadOptions()
+    pages = []
+    with open_document(path, options.password) as pdf:
+        for index in range(len(pdf))[start:stop]:
+            page, annotated = flattened_page(pdf, index)
+            read = _read_page(page, options)
+            pages.append(replace(read, blank=False) if annotated and read.blank else read)
+            page.close()
+    return pages
+
+
+def _read_page(page: pdfium.PdfPage, options: ReadOptions) -> Page:
+    shown = page.get_rotation()
+    text = upright_text(page)
+    lines = text_lines(page, text)
+    rotation = (page.get_rotation() - shown) % 360
+    width, height = page.get_size()
+    if not lines and artwork(page).coverage < SCAN_COVERAGE:
+        # No scanner made this page, so any mark on it was meant.
+        if render_grey(page, *fitted_size(page, _BLANK_SIDE)).min() >= 250:
+            return Page(width, height, (), np.full((THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH), 255, np.uint8), blank=True)
+        return replace(_read_picture(page, options), blank=False)
+    if not lines or is_garbage(text, lines):
+        page.set_rotation(shown)
+        return _read_picture(page, options)
+    hidden = is_hidden(text)
+    if is_only_a_stamp(page, lines, hidden):
+        page.set_rotation(shown)
+        scan = _read_picture(page, options)
+        if hidden:
+            return scan
+        lines = _with_typed_lines(scan.lines, lines) if scan.rotation == rotation else scan.lines
+        return replace(scan, lines=lines, blank=False)
+    thumbnail = render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
+    if hidden:
+        lines, thumbnail = tuple(line._replace(typeface="") for line in lines), _on_white_paper(thumbnail)
+    separator = _is_separator(page, lines, thumbnail, options)
+    return Page(width, height, lines, thumbnail.copy(), rotation, scanned=hidden, separator=separator)
+
+
+def _read_picture(page: pdfium.PdfPage, options: ReadOptions) -> Page:
+    try:
+        from pdfio.scan.read import read_scan
+    except ImportError as error:
+        detail = f"Scanned pages need OpenCV, which cannot be loaded: {error}. Reinstall Unbundle."
+        raise PdfError("ocr_unavailable", detail) from error
+    return read_scan(render_grey(page, *_picture_size(page)), page.get_size(), options)
+
+
+def _picture_size(page: pdfium.PdfPage) -> tuple[int, int]:
+    """A scan's own size where that will do: pdfium draws it five times faster than any other."""
+    usual = fitted_size(page, _SCAN_USUAL)
+    if (own := artwork(page).pixels) is None or max(own) < _SCAN_LEAST:
+        return usual
+    width, height = own if (own[0] > own[1]) == (usual[0] > usual[1]) else own[::-1]
+    if abs(width * usual[1] / (height * usual[0]) - 1) > 0.01:
+        return usual
+    step = math.ceil(max(own) / _SCAN_MOST)
+    return max(1, width // step), max(1, height // step)
+
+
+def _with_typed_lines(read: Sequence[Line], typed: Sequence[Line]) -> tuple[Line, ...]:
+    """The text layer's lines in place of what OCR made of them."""
+
+    def is_typed(line: Line) -> bool:
+        x, y = (line.left + line.right) / 2, (line.top + line.bottom) / 2
+        return any(other.left <= x <= other.right and other.top <= y <= other.bottom for other in typed)
+
+    lines = [line for line in read if not is_typed(line)]
+    for line in typed:
+        position = next((index for index, other in enumerate(lines) if other.top > line.top), len(lines))
+        lines.insert(position, line._replace(typeface=""))
+    return tuple(lines)
+
+
+def _on_white_paper(thumbnail: Grey) -> Grey:
+    paper = max(float(np.percentile(thumbnail, 85)), 1)
+    return np.minimum(thumbnail * (255 / paper) + 0.5, 255).astype(np.uint8)
+
+
+def _is_separator(page: pdfium.PdfPage, lines: Sequence[Line], thumbnail: Grey, options: ReadOptions) -> bool:
+    box = search_box(lines, thumbnail, options.separator_barcodes)
+    if box is None:
+        return False
+    region = render_grey(page, *fitted_size(page, _BARCODE_SIDE), box)
+    return is_separator(region, _BARCODE_SIDE, options.separator_barcodes)

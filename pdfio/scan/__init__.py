@@ -1,0 +1,1 @@
+"""Scanned pages: cleaning, finding lines, and OCR."""

@@ -1,0 +1,46 @@
+"""A page's picture as a `Page`."""
+
+import numpy as np
+
+from pdfio.backends.pdfium import Grey
+from pdfio.options import ReadOptions
+from pdfio.page import Line, Page
+from pdfio.scan.blanks import written_layout
+from pdfio.scan.cleanup import level_sheet
+from pdfio.scan.orientation import upright_layout
+from pdfio.scan.recogniser import load_recogniser
+from pdfio.scan.segments import Segment
+from pdfio.separators import is_separator, search_box
+
+# In ems.
+_LONGEST_DIRT = 2.5
+
+
+def read_scan(pixels: Grey, size: tuple[float, float], options: ReadOptions) -> Page:
+    """`size` is the picture's width and height in points."""
+    sheet = level_sheet(pixels)
+    layout = written_layout(sheet, lambda sheet: upright_layout(sheet, load_recogniser(options.ocr_model)))
+    if layout is None:
+        return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
+    reader = layout.reader
+    if options.whole_page:
+        texts = {segment: reader.text(segment, None) for segment in layout.segments}
+    else:
+        texts = {segment: reader.text(segment, part) for segment, part in layout.excerpts.items()}
+    # A short mark that was read and says nothing is dirt.
+    kept = [segment for segment in layout.segments if texts.get(segment) != "" or segment.length > _LONGEST_DIRT]
+    lines = tuple(_line(segment, texts.get(segment, ""), reader.sheet.level.shape) for segment in kept)
+    thumbnail = reader.sheet.thumbnail()
+    separator = False
+    if box := search_box(lines, thumbnail, options.separator_barcodes):
+        region = reader.sheet.crop(*np.multiply(box, reader.sheet.level.shape[::-1] * 2))
+        separator = is_separator(region, max(pixels.shape), options.separator_barcodes)
+    width, height = size[::-1] if layout.quarters % 2 else size
+    return Page(width, height, lines, thumbnail, rotation=90 * layout.quarters, scanned=True, separator=separator)
+
+
+def _line(segment: Segment, text: str, shape: tuple[int, ...]) -> Line:
+    """The box is that of the type, as in a text layer, so its height does not depend on which letters occur."""
+    height, width = shape
+    top, bottom = segment.baseline - 0.9 * segment.size, segment.baseline + 0.2 * segment.size
+    return Line(text, segment.left / width, max(top / height, 0), segment.right / width, min(bottom / height, 1))

@@ -1,0 +1,28 @@
+"""The rule that the continuity head is compared with."""
+
+from model.continuity.fragments import fragments_of
+from model.continuity.pairs import MERGE_ABOVE, Pair
+from model.continuity.text_cues import ends_sentence
+
+THRESHOLDS = (0.5, MERGE_ABOVE)
+_HEADINGS = {
+    "pairs": "pairs",
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
+    "f0.5": "F0.5",
+    "false_positive_rate": "false-positive rate",
+}
+
+Measures = dict[str, float | None]
+Report = dict[str, dict[str, Measures]]
+
+
+def rule_merges(pair: Pair) -> bool:
+    """Tables run on if they have as many columns, and text unless it ends a sentence or in a colon."""
+    previous, following = fragments_of(pair)
+    if not (previous.rows and following.rows) or previous.is_table != following.is_table:
+        return False
+    if previous.is_table:
+        return len(previous.rows[-1]) == len(following.rows[0])
+    return not (ends_sentence(previous.lines[-1]) or previous.lines[-1].endswith(":"))

@@ -1,0 +1,132 @@
+"""Every method on the same labelled bundles."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import track
+
+from model.encoder.base import Encoder
+from model.head.checkpoint import Checkpoint
+from model.head.mlp import Head
+from model.splitting import choose, placed, split_pages
+from model.values import Method, Split, SplitOptions
+from pdfio.export import export_parts
+from pdfio.export.verify import verify_parts
+from pdfio.intake.admit import admit
+from pdfio.limits import Limits
+from pdfio.options import ReadOptions
+from training.data.extraction import USUAL, FileVariant, extract, pages_of
+from training.data.sources import LabelledFile, labelled_folder
+from training.fit.calibration import calibration_error, reliability, review_curve
+from training.metrics import Outcome, cuts_of, summarise
+
+REPORT_VERSION = 1
+MAIN_METHOD = Method.DYNAMIC.value
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What to compare. `reference` adds the reference recipe's head, and `every` the method of that name."""
+
+    checkpoint: Checkpoint
+    encoder: Encoder
+    reference: Head | None = None
+    every: int = 1
+    max_pages: int | None = None
+    verify_export: bool = False
+    cache: Path | None = None
+    reading: ReadOptions = USUAL
+
+
+@dataclass(frozen=True)
+class Tried:
+    source: LabelledFile
+    splits: dict[str, Split]
+    export_faults: list[str] = field(default_factory=list)
+
+    def outcome(self, method: str) -> Outcome:
+        return Outcome(self.source.ranges or (), self.splits[method].ranges, self.source.kinds)
+
+
+def evaluate(folders: Sequence[Path], trial: Trial) -> dict[str, Any]:
+    """The report, as it is written to JSON."""
+    names = [folder.resolve().name for folder in folders]
+    names = names if len(set(names)) == len(names) else [str(folder) for folder in folders]
+    suites = {name: labelled_folder(folder) for name, folder in zip(names, folders, strict=True)}
+    return {
+        "format_version": REPORT_VERSION,
+        "model": trial.checkpoint.version,
+        "review_below": trial.checkpoint.review_below,
+        "suites": {name: _suite(_try_all(name, sources, trial), trial) for name, sources in suites.items()},
+    }
+
+
+def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[Tried]:
+    extracted = extract([FileVariant(source.path) for source in sources], trial.encoder, trial.cache, trial.reading)
+    shown = track(extracted, name, len(sources), console=Console(stderr=True), transient=True)
+    tried = []
+    for source, pages in zip(sources, shown, strict=True):
+        count = len(pages.profiles)
+        source.check_pages(count)
+        splits = {}
+        for method in Method:
+            options = SplitOptions(method, trial.max_pages, every=trial.every if method is Method.EVERY else None)
+            splits[method.value] = split_pages(pages.profiles, pages.vectors, trial.checkpoint, options)
+        if trial.reference:
+            from training.evaluation.reference import page_matrix, pair_features
+
+            matrix = page_matrix(
+                pages_of(FileVariant(source.path), trial.cache, trial.reading), trial.encoder, trial.cache
+            )
+            scores = placed(count, range(1, count), trial.reference.logits(pair_features(matrix)), [()] * (count - 1))
+            splits["reference"] = choose(
+                pages.profiles, scores, trial.checkpoint, SplitOptions(max_pages=trial.max_pages)
+            )
+        tried.append(Tried(source, splits, _export_faults(source, splits[MAIN_METHOD]) if trial.verify_export else []))
+    return tried
+
+
+def _export_faults(source: LabelledFile, split: Split) -> list[str]:
+    with tempfile.TemporaryDirectory() as name:
+        scratch, parts = Path(name), [range(*pages) for pages in split.ranges]
+        bundle = admit(source.path, scratch, None, Limits())
+        targets = [scratch / f"part-{number}.pdf" for number in range(len(parts))]
+        export_parts(bundle, parts, targets, scratch, None, Limits())
+        return [f"{source.path}: {fault}" for fault in verify_parts(bundle.path, parts, targets)]
+
+
+def _suite(tried: Sequence[Tried], trial: Trial) -> dict[str, Any]:
+    splits, outcomes = [one.splits[MAIN_METHOD] for one in tried], [one.outcome(MAIN_METHOD) for one in tried]
+    probabilities, labels, errors = [], [], []
+    for one, split, outcome in zip(tried, splits, outcomes, strict=True):
+        true, scored = cuts_of(outcome.true), {boundary.before: boundary for boundary in split.boundaries}
+        probabilities += [boundary.probability for boundary in split.boundaries]
+        labels += [boundary.before in true for boundary in split.boundaries]
+        errors += [
+            {
+                "file": str(one.source.path),
+                "before": before,
+                "kind": "merge" if before in true else "over-split",
+                "probability": scored[before].probability if before in scored else None,
+                "reasons": scored[before].reasons if before in scored else (),
+                "needs_review": split.needs_review,
+            }
+            for before in sorted(true ^ cuts_of(outcome.predicted))
+        ]
+    passed = [outcome.exact for split, outcome in zip(splits, outcomes, strict=True) if not split.needs_review]
+    bins = reliability(probabilities, labels)
+    return {
+        "methods": {method: summarise([one.outcome(method) for one in tried]) for method in tried[0].splits},
+        "calibration": {"error": calibration_error(bins), "bins": bins},
+        "review": {
+            "rate": 1 - len(passed) / len(tried),
+            "passed_exact": sum(passed) / len(passed) if passed else None,
+            "curve": review_curve([split.confidence for split in splits], [outcome.exact for outcome in outcomes]),
+        },
+        "errors": errors,
+        "export_faults": [fault for one in tried for fault in one.export_faults] if trial.verify_export else None,
+    }
