@@ -3,8 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 
+from app.api.uploads import SplitForm
 from app.cli.doctor import diagnose
+from app.cli.main import cli
 from tests.support import servers
 from tests.support.small_bundles import invoices, page_texts, ranges_of
 
@@ -17,6 +20,12 @@ def test_help_imports_nothing_heavy():
     assert "typer" in imported
     assert not imported & {"torch", "numpy", "onnxruntime", "fastapi", "dbos", "pikepdf"}
     assert "serve" in finished.stdout
+
+
+@pytest.mark.parametrize("command", ["split", "watch"])
+def test_every_form_field_is_an_option(command):
+    options = {parameter.name for parameter in get_command(cli).commands[command].params}
+    assert SplitForm.model_fields.keys() - options == {"file"}
 
 
 def test_many_files_are_reported_in_order_and_a_bad_one_stops_no_other(tmp_path):
