@@ -8,8 +8,8 @@ from pathlib import Path
 
 from app.cli.printing import Report
 from app.errors import Cause, cause_of, explain
-from app.pipeline.naming import free_names
 from app.pipeline.packing import Packed
+from app.pipeline.placing import free_names
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import Pipeline, open_pipeline
 from app.pipeline.together import together

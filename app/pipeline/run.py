@@ -11,11 +11,11 @@ from pathlib import Path
 from app import metrics
 from app.errors import ServiceError
 from app.pipeline import corrected, model_steps, pdf_steps
-from app.pipeline.naming import upload_name
 from app.pipeline.packing import Delivery, Packed
 from app.pipeline.request import SplitRequest
 from app.pipeline.slices import OnPages, ReadStep, read_in_slices
 from app.pipeline.together import together
+from app.pipeline.upload_names import upload_name
 from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.schemas.bundles import BundleResult, BundleSummary, Progress, Status

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import ServiceError
-from app.pipeline.naming import attachment_names, check_template, free_names, part_names, upload_name
+from app.pipeline.naming import attachment_names, check_template, part_names
+from app.pipeline.upload_names import upload_name
 from model.values import Document
 
 INVOICE = Document(0, 2, 1, title="Invoice", date="2026-03-14", reference="A/17")
@@ -69,8 +70,3 @@ def test_more_than_999_parts_still_sort():
 
 def test_attachments_with_one_name_stay_apart_and_inside_their_folder():
     assert attachment_names(["../a.xml", "a.xml"]) == ["attachments/1-a.xml", "attachments/2-a.xml"]
-
-
-def test_a_clash_renames_the_whole_bundle(tmp_path):
-    (tmp_path / "scan-002.pdf").touch()
-    assert free_names(["scan-001.pdf", "scan-002.pdf"], tmp_path) == ["scan-001 (2).pdf", "scan-002 (2).pdf"]

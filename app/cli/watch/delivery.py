@@ -18,7 +18,8 @@ from secrets import token_hex
 from filelock import FileLock, Timeout
 
 from app.errors import ServiceError
-from app.pipeline.naming import free_names, upload_name
+from app.pipeline.placing import free_names
+from app.pipeline.upload_names import upload_name
 from app.store.files import flush
 
 DONE, REVIEW, FAILED = "done", "review", "failed"
