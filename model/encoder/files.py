@@ -11,9 +11,10 @@ EMBEDDING_SIZE = 384
 
 @dataclass(frozen=True)
 class EncoderSpec:
-    """`files` maps each name to its size and SHA-256."""
+    """`revision` is a commit of the repository. `files` maps each name to its size and SHA-256 there."""
 
     repository: str
+    revision: str
     files: dict[str, tuple[int, str]]
 
     @property
@@ -23,6 +24,7 @@ class EncoderSpec:
 
 ENGLISH = EncoderSpec(
     "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     {
         "config.json": (612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
         "tokenizer.json": (466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
@@ -55,11 +57,11 @@ def fetch_encoder(folder: Path | None = None, spec: EncoderSpec = SERVED) -> Pat
 def _cached(spec: EncoderSpec) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-    paths = [try_to_load_from_cache(spec.repository, name) for name in spec.files]
+    paths = [try_to_load_from_cache(spec.repository, name, revision=spec.revision) for name in spec.files]
     if all(isinstance(path, str) for path in paths):
         return Path(str(paths[0])).parent
     try:
-        return Path(snapshot_download(spec.repository, allow_patterns=list(spec.files)))
+        return Path(snapshot_download(spec.repository, revision=spec.revision, allow_patterns=list(spec.files)))
     except Exception as error:
         raise ModelError(
             "encoder_unavailable",

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -7,8 +8,9 @@ import numpy as np
 import pytest
 import torch
 
-from model.encoder.files import PAGE_LAYERS, fetch_encoder
-from model.encoder.loading import load_encoder
+from model import LIBRARY_SETTINGS
+from model.encoder.files import PAGE_LAYERS, SERVED, fetch_encoder
+from model.encoder.loading import load_encoder, resolve_device
 from model.errors import ModelError
 from model.splitting import split_pages, texts_to_encode
 from model.values import SplitOptions
@@ -18,6 +20,7 @@ from tests.support.small_bundles import invoices
 
 TEXTS = ["Invoice 0", "Yours sincerely, the accounts department", "請求書", "Übertrag von Seite 0 " * 90, "Invoice 0"]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+without_cuda = pytest.mark.skipif(torch.cuda.is_available(), reason="a working CUDA device")
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +86,49 @@ def test_fetched_encoder_works_offline_and_without_torch():
 def test_asking_for_a_card_that_is_not_there_is_an_error():
     with pytest.raises(ModelError, match="cuda:99"):
         load_encoder("cuda:99")
+
+
+@pytest.fixture
+def card_too_old(monkeypatch):
+    """A card that torch counts and cannot compute on."""
+    monkeypatch.setattr(shutil, "which", lambda program: f"/usr/bin/{program}")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+
+
+@without_cuda
+def test_auto_uses_the_cpu_and_says_so_when_the_card_cannot_compute(card_too_old, capsys):
+    assert resolve_device("auto") == "cpu"
+    assert re.match("Using the CPU: .* cannot compute on cuda:0", capsys.readouterr().err)
+
+
+@without_cuda
+def test_asking_for_a_card_that_cannot_compute_is_an_error(card_too_old):
+    with pytest.raises(ModelError, match="cannot compute on cuda:0"):
+        resolve_device("cuda")
+
+
+def test_a_later_commit_on_the_hub_does_not_change_the_encoder(tmp_path, monkeypatch):
+    repository = tmp_path / f"models--{SERVED.repository.replace('/', '--')}"
+    later = repository / "snapshots" / ("f" * 40)
+    later.mkdir(parents=True)
+    for name in SERVED.files:
+        (later / name).write_text("changed")
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(later.name)
+    later.with_name(SERVED.revision).symlink_to(fetch_encoder())
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+
+    assert fetch_encoder() == later.with_name(SERVED.revision)
+
+
+@pytest.mark.parametrize("package", ["model", "training"])
+def test_libraries_send_no_telemetry_and_neither_fetch_nor_compile_kernels(package):
+    program = (
+        f"import os, {package}; from huggingface_hub.constants import HF_HUB_DISABLE_TELEMETRY as off; "
+        "print(off, os.environ['TORCH_DISABLE_NATIVE_JIT'], os.environ['USE_HUB_KERNELS'])"
+    )
+    unset = {name: value for name, value in environment().items() if name not in LIBRARY_SETTINGS}
+    assert subprocess.check_output([sys.executable, "-c", program], env=unset, text=True) == "True 1 NO\n"
 
 
 @needs_cuda
