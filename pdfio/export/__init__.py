@@ -10,11 +10,14 @@ from typing import BinaryIO
 from pdfio.atomic import whole_file
 from pdfio.backends.qpdf import damaged, decoded, open_pdf
 from pdfio.bundle import Bundle
+from pdfio.export.edits import NO_EDITS, Edits
 from pdfio.export.invoices import InvoiceOwners
 from pdfio.export.protection import encryption_like, protected, write_wrapper
 from pdfio.export.source import Source
 from pdfio.export.verify import verify_parts
 from pdfio.limits import Limits
+
+__all__ = ["Edits", "Export", "export_parts"]
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,21 @@ def export_parts(
     loose_dir: Path,
     password: str | None,
     limits: Limits,
+    edits: Edits = NO_EDITS,
 ) -> Export:
-    """Write the pages of each part to its target. No page may be in two parts. After a fault, no file is left."""
+    """Write each part to its target: any of the bundle's pages, in any order. After a fault, no file is left."""
+    pages = [page for part in parts for page in part]
+    if not all(parts) or len(set(pages).intersection(range(bundle.pages)) - edits.withheld) != len(pages):
+        raise ValueError("Each part needs pages of the bundle that are in no other part, and not withheld.")
     output = _Output(limits)
     try:
-        if len(parts) == 1 and list(parts[0]) == list(range(bundle.pages)):
+        if len(parts) == 1 and pages == list(range(bundle.pages)) and not any(map(edits.changes, pages)):
             output.check(bundle.path.stat().st_size)
             with bundle.path.open("rb") as original, output.file(targets[0]) as file:
                 shutil.copyfileobj(original, file)
             return Export()
-        return _split(bundle, parts, targets, loose_dir, (password or "") if bundle.needs_password else "", output)
+        password = (password or "") if bundle.needs_password else ""
+        return _split(bundle, parts, targets, loose_dir, password, edits, output)
     except BaseException:
         output.discard()
         raise
@@ -76,17 +84,18 @@ def _split(
     targets: Sequence[Path],
     loose_dir: Path,
     password: str,
+    edits: Edits,
     output: _Output,
 ) -> Export:
     with open_pdf(bundle.path, password, output.limits) as pdf:
-        source = Source(pdf, parts, InvoiceOwners(bundle.path, password, parts))
+        source = Source(pdf, parts, edits, InvoiceOwners(bundle.path, password, edits.owners(parts)))
         encryption = encryption_like(pdf, password)
         for number, (_, target) in enumerate(zip(parts, targets, strict=True)):
             with output.file(target) as file, protected(file, encryption) as clear:
                 source.write(number, clear, output.check)
         # pdfium may read a malformed object differently from qpdf.
         in_doubt = source.met_malformed or pdf.get_warnings()
-        if in_doubt and verify_parts(bundle.path, parts, targets, password or None, long_side=200):
+        if in_doubt and verify_parts(bundle.path, parts, targets, password or None, long_side=200, edits=edits):
             raise damaged("some of its pages can be read only in part")
         warnings, loose = source.warnings(), []
         for number, attachment in enumerate(source.attachments.loose(), 1):

@@ -9,7 +9,7 @@ from pdfio.backends.qpdf import Identity, at, first_visit
 from pdfio.backends.writer import Entries, Value
 from pdfio.export.actions import action, destination
 from pdfio.export.destinations import Destinations
-from pdfio.export.ownership import DROPPED, Branches, Forest, Node
+from pdfio.export.ownership import DROPPED, Branches, Forest, Node, follow_pages
 from pdfio.export.part import Part, Schema
 
 _BOOKMARK = Schema("Title C F", rules={"/Dest": destination, "/A": action})
@@ -20,12 +20,14 @@ class Bookmarks:
 
     def __init__(self, catalog: Object, destinations: Destinations, owners: Sequence[int], sole: bool) -> None:
         forest, seen, by_page = Forest(), set[Identity](), dict[Node, int]()
+        self._page_of: dict[Node, int] = {}
         pending: list[tuple[Object | None, Node | None]] = [(at(catalog, "/Outlines", "/First"), None)]
         while pending:
             item, parent = pending.pop()
             if isinstance(item, Dictionary) and first_visit(item, seen):
                 node = forest.add(item, parent)
                 if (page := destinations.page_of(item)) is not None:
+                    self._page_of[node] = page
                     by_page[node] = owners[page] if 0 <= page < len(owners) else DROPPED
                     forest.claim(node, by_page[node])
                 pending += [(item.get("/Next"), parent), (item.get("/First"), node)]
@@ -45,6 +47,7 @@ class Bookmarks:
                 parent = parent.parent
             tree[parent].append(node)
             tree[node] = []
+        follow_pages(tree, self._page_of, list(part.pages))
         references = {node: part.writer.reserve() for node in tree}
         visible: dict[Node | None, int] = {}
         links: dict[Node | None, Entries] = defaultdict(dict)

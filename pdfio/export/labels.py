@@ -21,8 +21,9 @@ class Labels:
         if not self._runs:
             return None
         runs: dict[int, Value] = {}
-        for position, index in enumerate(part.pages):
-            if position and index - 1 in part.pages and index not in self._runs:
+        order = list(part.pages)
+        for position, index in enumerate(order):
+            if position and order[position - 1] == index - 1 and index not in self._runs:
                 continue
             if following := bisect_right(self._starts, index):
                 start = self._starts[following - 1]

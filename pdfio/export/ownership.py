@@ -1,7 +1,7 @@
 """Trees that span a bundle, such as its fields, bookmarks and tags, indexed once and cut for each part."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pikepdf import Object
@@ -59,3 +59,21 @@ def branches(leaves: Iterable[Node]) -> Branches:
         children[node] = []
         children[node.parent].append(node)
     return children
+
+
+def follow_pages(tree: Branches, page_of: Mapping[Node, int], pages: Sequence[int]) -> None:
+    """Where a part's pages are not in the bundle's order, sort each node's children by their first page in the part."""
+    if list(pages) == sorted(pages):
+        return
+    position_of, first = {page: position for position, page in enumerate(pages)}, dict[Node | None, int]()
+    for node, children in reversed(tree.items()):
+        positions = [first[child] for child in children if child in first]
+        ranks, rank = {}, -1
+        for child in children:
+            # A child without a page stays behind the one that it followed.
+            ranks[child] = rank = first.get(child, rank)
+        children.sort(key=ranks.__getitem__)
+        if node in page_of and page_of[node] in position_of:
+            positions.append(position_of[page_of[node]])
+        if positions:
+            first[node] = min(positions)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 import pikepdf
-from pikepdf import Array, Dictionary, Object, Stream
+from pikepdf import Array, Dictionary, Integer, Object, Real, Stream
 
 from pdfio.backends.qpdf import DIRECT, Identity, at, each
 from pdfio.backends.writer import Entries, PdfWriter, Value
@@ -14,6 +14,7 @@ from pdfio.export.annotations import annotation, appearances
 from pdfio.export.attachments import Attachments
 from pdfio.export.bookmarks import Bookmarks
 from pdfio.export.destinations import Destinations
+from pdfio.export.edits import Edits
 from pdfio.export.fields import Fields
 from pdfio.export.graphics import graphic, resources
 from pdfio.export.invoices import Invoice
@@ -57,15 +58,19 @@ _BASE_ADDRESS = Schema("Base")
 
 class Source:
     def __init__(
-        self, pdf: pikepdf.Pdf, parts: Sequence[Sequence[int]], invoice_owner: Callable[[Invoice], int | None]
+        self,
+        pdf: pikepdf.Pdf,
+        parts: Sequence[Sequence[int]],
+        edits: Edits,
+        invoice_owner: Callable[[Invoice], int | None],
     ) -> None:
-        self._pdf, self._catalog, self._parts = pdf, pdf.Root, parts
+        self._pdf, self._catalog, self._parts, self._edits = pdf, pdf.Root, parts, edits
         # A single part has every content page, so the bundle's own metadata applies to it.
-        self._sole = len(parts) == 1
+        self._sole = len(parts) == 1 and not edits.withheld
         self.met_malformed = False
         catalog, pages = pdf.Root, [page.obj for page in pdf.pages]
         owners = [DROPPED] * len(pages)
-        for number, indices in enumerate(parts):
+        for number, indices in enumerate(edits.owners(parts)):
             for index in indices:
                 owners[index] = number
         self._pages, self._annotations = pages, [_annotations_on(pdf, page) for page in pages]
@@ -147,7 +152,10 @@ class Source:
                 "/AF": self.attachments.of_page(part, page),
                 "/Metadata": part.copy(xmp, _XMP) if own_xmp else None,
             }
-            part.writer.write(reference, entries | _PAGE.pick(part, page))
+            entries |= _PAGE.pick(part, page)
+            if turn := self._edits.turns.get(index):
+                entries["/Rotate"] = (_rotation(page) + turn) % 360
+            part.writer.write(reference, entries)
         form = self._fields.write(part, fields, annotations)
         for identity, entries in annotations.items():
             part.writer.write(part.own[identity], entries)
@@ -161,6 +169,12 @@ class Source:
             return part.copy(opening, action)
         target = opening if isinstance(opening, Array) else at(opening, "/D")
         return part.copy(target, destination)
+
+
+def _rotation(page: Object) -> int:
+    """The page's `/Rotate` as pdfium takes it: cut down to whole quarter turns."""
+    stated = page.get("/Rotate")
+    return int(float(stated) / 90) * 90 if isinstance(stated, Integer | Real) else 0
 
 
 def _annotations_on(pdf: pikepdf.Pdf, page: Object) -> list[Object]:

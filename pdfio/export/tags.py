@@ -9,7 +9,7 @@ from pdfio.backends.qpdf import Identity, at, each, entries, first_visit, name_a
 from pdfio.backends.writer import Entries, Value, name_tree, number_tree
 from pdfio.export.attachments import file
 from pdfio.export.graphics import drawing, graphic, unowned_files
-from pdfio.export.ownership import DROPPED, SHARED, Branches, Forest, Node, branches
+from pdfio.export.ownership import DROPPED, SHARED, Branches, Forest, Node, branches, follow_pages
 from pdfio.export.part import Part, Schema, every_key, own, plain
 from pdfio.export.usage import key_of
 
@@ -55,6 +55,7 @@ class Tags:
         tree = branches(self._forest.claimed.get(part.number, ()))
         if not tree[None]:
             return None
+        follow_pages(tree, self._page_of, list(part.pages))
         elements = [node for node in tree if node is not None and node.value.get("/S") is not None]
         references: dict[Node | None, bytes] = {None: part.writer.reserve()}
         references |= {node: part.adopt(node.value) for node in elements}

@@ -12,6 +12,7 @@ import pypdfium2 as pdfium
 from pdfio.backends.pdfium import open_document
 from pdfio.backends.writer import Entries, PdfWriter
 from pdfio.errors import PdfError
+from pdfio.export.edits import NO_EDITS, Edits
 
 # pdfium's memory grows until a file is closed.
 _PAGES_PER_OPENING = 100
@@ -23,14 +24,16 @@ def verify_parts(
     targets: Sequence[Path],
     password: str | None = None,
     long_side: int = 600,
+    edits: Edits = NO_EDITS,
 ) -> list[str]:
     """Each difference in page count, size, text or pixels between the parts and the bundle's pages, in words.
 
     Pages are drawn with their annotations and form fields, `long_side` pixels long. Give `password` only for a bundle
-    that needs one.
+    that needs one, and the `edits` with which the parts were written.
     """
     differences, suspects = [], []
-    with closing(_looks(bundle_path, [index for pages in parts for index in pages], password, long_side)) as originals:
+    indices = [index for pages in parts for index in pages]
+    with closing(_looks(bundle_path, indices, password, long_side, edits)) as originals:
         for pages, target in zip(parts, targets, strict=True):
             expected = [next(originals) for _ in pages]
             try:
@@ -45,7 +48,7 @@ def verify_parts(
             looks = enumerate(_looks(target, range(count), password, long_side))
             suspects += [(target, position, pages[position]) for position, look in looks if look != expected[position]]
     for target, position, index in suspects:
-        before = _look_alone(bundle_path, index, password, long_side)
+        before = _look_alone(bundle_path, index, password, long_side, edits)
         after = _look_alone(target, position, password, long_side)
         here, there = f"page {position + 1} of {target.name}", f"page {index + 1} of the bundle"
         differences += [f"{here} differs in its {key} from {there}" for key in before if before[key] != after[key]]
@@ -53,19 +56,21 @@ def verify_parts(
 
 
 def _looks(
-    path: Path, indices: Sequence[int], password: str | None, long_side: int
+    path: Path, indices: Sequence[int], password: str | None, long_side: int, edits: Edits = NO_EDITS
 ) -> Generator[dict[str, object], None, None]:
     for start in range(0, len(indices), _PAGES_PER_OPENING):
         with open_document(path, password) as pdf:
             for index in indices[start : start + _PAGES_PER_OPENING]:
-                yield _look(pdf, index, long_side)
+                yield _look(pdf, index, long_side, edits.turns.get(index, 0))
 
 
-def _look_alone(path: Path, index: int, password: str | None, long_side: int) -> dict[str, object]:
+def _look_alone(
+    path: Path, index: int, password: str | None, long_side: int, edits: Edits = NO_EDITS
+) -> dict[str, object]:
     """pdfium measures a missing font in the shape that its stand-ins last had, so they are first put in a fixed one."""
     with pdfium.PdfDocument(_stand_in_sample()) as sample:
         sample[0].render()
-    (look,) = _looks(path, [index], password, long_side)
+    (look,) = _looks(path, [index], password, long_side, edits)
     return look
 
 
@@ -91,11 +96,13 @@ def _stand_in_sample() -> bytes:
     return file.getvalue()
 
 
-def _look(pdf: pdfium.PdfDocument, index: int, long_side: int) -> dict[str, object]:
+def _look(pdf: pdfium.PdfDocument, index: int, long_side: int, turn: int) -> dict[str, object]:
     try:
         page = pdf[index]
     except pdfium.PdfiumError:
         return dict.fromkeys(("size", "text", "pixels"))
+    if turn:
+        page.set_rotation((page.get_rotation() + turn) % 360)
     size = page.get_size()
     pixels = page.render(scale=long_side / max(*size, 1)).buffer
     look = {"size": size, "text": page.get_textpage().get_text_range(), "pixels": hashlib.sha1(pixels).digest()}

@@ -10,7 +10,7 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name
 
 from pdfio.bundle import Bundle
-from pdfio.export import Export, export_parts
+from pdfio.export import Edits, Export, export_parts
 from pdfio.export.verify import verify_parts
 from pdfio.intake.admit import admit
 from pdfio.limits import Limits
@@ -147,9 +147,9 @@ class Draft:
         self.pdf.save(path, fix_metadata_version=False, static_id=True, **options)
         return path
 
-    def split(self, folder, parts=None, password=None, limits=None, **options):
+    def split(self, folder, parts=None, password=None, limits=None, edits=None, **options):
         parts = parts or [document.indices for document in self.documents]
-        return split(self.save(folder / "bundle.pdf", **options), folder, parts, password, limits)
+        return split(self.save(folder / "bundle.pdf", **options), folder, parts, password, limits, edits)
 
 
 @dataclass(frozen=True)
@@ -159,26 +159,27 @@ class Split:
     targets: list[Path]
     export: Export
     password: str | None
+    edits: Edits
 
     def open(self, number):
         return pikepdf.open(self.targets[number], password=self.password or "")
 
     def differences(self):
-        return verify_parts(self.bundle.path, self.parts, self.targets, self.password, long_side=200)
+        return verify_parts(self.bundle.path, self.parts, self.targets, self.password, long_side=200, edits=self.edits)
 
     def markers(self, number):
         with self.open(number) as pdf:
             return set(re.findall(r"SECRET\d+X", everything_in(pdf)))
 
 
-def split(upload, folder, parts=None, password=None, limits=None):
+def split(upload, folder, parts=None, password=None, limits=None, edits=None):
     """Admit and export a file, by default cutting before its last page."""
-    limits = limits or Limits()
+    limits, edits = limits or Limits(), edits or Edits()
     bundle = admit(upload, folder, password, limits)
     parts = parts or [pages for pages in (range(bundle.pages - 1), range(bundle.pages - 1, bundle.pages)) if pages]
     targets = [folder / f"part-{number}.pdf" for number in range(len(parts))]
-    export = export_parts(bundle, parts, targets, folder / "loose", password, limits)
-    return Split(bundle, parts, targets, export, password if bundle.needs_password else None)
+    export = export_parts(bundle, parts, targets, folder / "loose", password, limits, edits)
+    return Split(bundle, parts, targets, export, password if bundle.needs_password else None, edits)
 
 
 def everything_in(pdf):
