@@ -6,9 +6,11 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`ocr_model` is a PP-OCR recogniser for another script. `whole_page` reads every line of a scan, in full."""
+    """`ocr_model` is a PP-OCR recogniser for another script. `whole_page` reads every line of a scan, in full;
+    `closely` reads about three times as much of it as usual."""
 
     password: str | None = None
     separator_barcodes: tuple[str, ...] = ()
     ocr_model: Path | None = None
     whole_page: bool = False
+    closely: bool = False

@@ -9,10 +9,19 @@ from numpy.typing import NDArray
 THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 48, 64
 
 
+class Cell(NamedTuple):
+    """Words of a line with no wide gap between them, such as one column's."""
+
+    text: str
+    left: float
+    right: float
+
+
 class Line(NamedTuple):
     """A run of text on one baseline. Positions are fractions of the upright page, from its top left corner.
 
     On a scan, a line that was found but not read has its box and no text, and no line has a typeface.
+    `cells` is empty unless wide gaps divide the line.
     """
 
     text: str
@@ -21,6 +30,13 @@ class Line(NamedTuple):
     right: float
     bottom: float
     typeface: str = ""
+    cells: tuple[Cell, ...] = ()
+
+    def in_cells(self) -> "list[Line]":
+        """One line for each cell."""
+        return [Line(text, left, self.top, right, self.bottom, self.typeface) for text, left, right in self.cells] or [
+            self
+        ]
 
 
 @dataclass(frozen=True, slots=True)

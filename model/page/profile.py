@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.page import facts, measures
+from model.page.labelled import Labelled, labelled_values
 from model.page.numbering import PageNumber, item_numbers, page_numbers
 from model.page.rows import Row, rows_of
-from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Page
+from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page
 
 _DIGITS = re.compile(r"\d+")
 _IDENTIFIER = re.compile(r"\d[\d/-]{2,}\d(?![.,]?\d)")
@@ -34,7 +35,10 @@ class EdgeRow(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """`tokens` holds hashes, each with the index of its set in TOKEN_SETS in the bits above the lowest 32."""
+    """`tokens` holds hashes, each with the index of its set in TOKEN_SETS in the bits above the lowest 32.
+
+    `cells` is the page's text in reading order, and `values` the labelled values in it.
+    """
 
     blank: bool
     separator: bool
@@ -52,6 +56,8 @@ class Profile:
     title: str | None
     date: str | None
     reference: str | None
+    cells: tuple[Line, ...]
+    values: tuple[Labelled, ...]
 
 
 def profile_page(page: Page) -> Profile:
@@ -80,6 +86,8 @@ def profile_page(page: Page) -> Profile:
         title=" ".join(title.text.split()) if title else None,
         date=facts.stated_date(dated),
         reference=facts.stated_reference(read),
+        cells=tuple(cell for row in rows for cell in row.cells),
+        values=labelled_values(rows),
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -26,6 +27,7 @@ class Row:
     bottom: float
     size: float
     typeface: str
+    cells: Sequence[Line] = ()
 
 
 def rows_of(lines: tuple[Line, ...]) -> list[Row]:
@@ -42,16 +44,16 @@ def rows_of(lines: tuple[Line, ...]) -> list[Row]:
 
 
 def _row(lines: list[Line]) -> Row:
-    text, left, top, right, bottom, typeface = lines[0]
+    text, left, top, right, bottom, typeface, _ = lines[0]
     if len(lines) > 1:
         lines.sort(key=attrgetter("left"))
-        _, _, top, _, bottom, typeface = max(lines, key=lambda line: line.right - line.left)
+        _, _, top, _, bottom, typeface, _ = max(lines, key=lambda line: line.right - line.left)
         # A tab keeps the cells of a row apart.
         text = "\t".join(line.text for line in lines if line.text)
         left, right = lines[0].left, max(line.right for line in lines)
     folded = fold(text)
     row_words = words(folded)
     has_digit = _DIGIT.search(folded) is not None
-    return Row(
-        text, folded, row_words, marks_in(row_words), has_digit, left, top, right, bottom, bottom - top, typeface
-    )
+    cells = sorted((cell for line in lines for cell in line.in_cells()), key=attrgetter("left"))
+    marks = marks_in(row_words)
+    return Row(text, folded, row_words, marks, has_digit, left, top, right, bottom, bottom - top, typeface, cells)

@@ -9,12 +9,18 @@ from collections.abc import Iterator
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from pdfio.page import Line
+from pdfio.page import Cell, Line
 
 # pdfium writes U+FFFE or U+0002, and no line break, for a hyphen that ends a line.
 _LINE = re.compile(r"[^\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\s\x02\ufffe])?[\x02\ufffe]?")
 _SUBSET_TAG = re.compile(rb"^[A-Z]{6}\+")
 _SAMPLES = 15
+_SPACES = re.compile(r"\s+")
+# In heights of the line. Running text has narrower characters and spaces than these, and is not searched for gaps.
+_CROWDED_CHARACTER, _WIDEST_SPACE = 0.45, 0.75
+_SHORT_LINE_CHARACTERS = 60
+# For each quarter turn of the page: the sides of a character's box at which reading enters and leaves it.
+_READING_EDGES = (("left", "right"), ("bottom", "top"), ("right", "left"), ("top", "bottom"))
 
 
 def sample_characters(text: pdfium.PdfTextPage) -> list[int]:
@@ -63,8 +69,46 @@ def text_lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> tuple[Line, ..
         font = name.value if 0 < raw.FPDFText_GetFontInfo(handle, start, name, len(name), None) <= len(name) else b""
         if font not in typefaces:
             typefaces[font] = _SUBSET_TAG.sub(b"", font).decode("latin-1")
-        lines.append(Line(words, left, top, right, bottom, typefaces[font]))
+        cells: tuple[Cell, ...] = ()
+        if " " in words:
+            across, down = page.get_size() if turns else (width, height)
+            line_height = (bottom - top) * down
+            if len(words) < _SHORT_LINE_CHARACTERS or (right - left) * across > _CROWDED_CHARACTER * line_height * len(
+                words
+            ):
+                cells = _cells(text, words, start, turns, _WIDEST_SPACE * line_height, (left, right), across)
+        lines.append(Line(words, left, top, right, bottom, typefaces[font], cells))
     return tuple(lines)
+
+
+def _cells(
+    text: pdfium.PdfTextPage, words: str, start: int, turns: int, gap: float, ends: tuple[float, float], across: float
+) -> tuple[Cell, ...]:
+    """A line's cells, or none if it has no `gap`, in points. `ends` are its own, on a page `across` points wide."""
+    handle, box = text.raw, raw.FS_RECTF()
+    near, far = _READING_EDGES[turns]
+    direction = 1 if turns < 2 else -1
+
+    def edge(offset: int, side: str) -> float:
+        raw.FPDFText_GetLooseCharBox(handle, start + offset, box)
+        return direction * getattr(box, side)
+
+    gaps = [
+        (space.start(), space.end(), before, after)
+        for space in _SPACES.finditer(words)
+        if abs((after := edge(space.end(), near)) - (before := edge(space.start() - 1, far))) > gap
+    ]
+    if not gaps:
+        return ()
+    # Some programs write a line's cells from right to left, so its first character need not be its leftmost.
+    origin = min(edge(0, near), edge(len(words) - 1, near)) - ends[0] * across
+    cells, offset, left = [], 0, edge(0, near)
+    for stop, following, before, after in [*gaps, (len(words), 0, edge(len(words) - 1, far), 0.0)]:
+        cells.append(
+            Cell(words[offset:stop], (min(left, before) - origin) / across, (max(left, before) - origin) / across)
+        )
+        offset, left = following, after
+    return tuple(cells)
 
 
 def _runs(text: pdfium.PdfTextPage) -> Iterator[tuple[str, int, int]]:

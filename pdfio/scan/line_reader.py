@@ -38,6 +38,8 @@ class LineReader:
         return reading.text if reading.confidence >= _LEAST_CONFIDENCE else ""
 
     def read(self, segment: Segment, part: LineEnd | None) -> Recognised:
+        if part is not None and is_read_whole(segment, part):
+            part = None
         if (segment, part) not in self.readings:
             self.readings[segment, part] = self.recogniser.read(self.picture(segment, part))
         return self.readings[segment, part]

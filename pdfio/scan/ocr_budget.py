@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Flag, auto
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 import numpy as np
@@ -12,7 +12,10 @@ import numpy as np
 from pdfio.scan.segments import Segment
 
 # Lengths are in ems, about two characters each.
-BUDGET = 190.0
+_BUDGET, _NUMBERS_BUDGET = 180.0, 130.0
+# How many times as much is read of a page that is looked at closely.
+_CLOSELY = 4
+_LONGEST_BARE_VALUE, _LONGEST_LABELLED_VALUE = 10.0, 24.0
 START_LENGTH, END_LENGTH = 13.0, 10.0
 _COST_OF_A_CALL = 0.9
 _NUMBERING_LENGTH = 10.0
@@ -27,24 +30,60 @@ _TITLE_SIZE = 1.2
 class LineEnd(Flag):
     START = auto()
     END = auto()
-    WHOLE = START | END
+    MIDDLE = auto()
+    WHOLE = START | END | MIDDLE
+
+
+# A reason to read a part of a segment, with its rank: the lower, the sooner.
+Wish = tuple[float, Segment, LineEnd]
 
 
 def is_read_whole(segment: Segment, part: LineEnd) -> bool:
-    return segment.length <= _allowance(part) + 3
+    return LineEnd.MIDDLE in part or segment.length <= _allowance(part) + 3
 
 
-def choose_excerpts(segments: Sequence[Segment], width: int, height: int) -> dict[Segment, LineEnd]:
-    """The parts that fit the budget, most telling first."""
-    chosen, spent = dict[Segment, LineEnd](), 0.0
-    for _, segment, part in sorted(_wishes(segments, width, height), key=lambda wish: wish[0]):
-        before = chosen.get(segment, LineEnd(0))
-        extra = _cost(segment, before | part) - _cost(segment, before)
-        if spent + extra <= BUDGET:
-            chosen[segment], spent = before | part, spent + extra
-        if spent > BUDGET - 4:
-            break
+def choose_excerpts(
+    segments: Sequence[Segment], width: int, height: int, closely: bool = False
+) -> dict[Segment, LineEnd]:
+    """The parts that fit the budget, most telling first: how the page opens and ends, and then its labelled numbers."""
+    chosen, scale = dict[Segment, LineEnd](), _CLOSELY if closely else 1
+    _spend(_BUDGET * scale**0.5, _wishes(segments, width, height), chosen)
+    _spend(_NUMBERS_BUDGET * scale, _number_wishes(segments, height, closely), chosen)
     return chosen
+
+
+def _spend(budget: float, wishes: Iterable[Wish], chosen: dict[Segment, LineEnd]) -> None:
+    for _, segment, part in sorted(wishes, key=lambda wish: wish[0]):
+        before = chosen.get(segment, LineEnd(0))
+        if (extra := _cost(segment, before | part) - _cost(segment, before)) <= budget:
+            chosen[segment], budget = before | part, budget - extra
+        if budget < 4:
+            break
+
+
+def _number_wishes(segments: Sequence[Segment], height: int, closely: bool) -> Iterator[Wish]:
+    """What may be a number, with the label beside or above it. The rows of tables and running text come last."""
+    rows = {row: list(members) for row, members in groupby(segments, key=lambda segment: segment.row)}
+    rows_of_table = 0
+    for row, members in rows.items():
+        numbers = [index for index, segment in enumerate(members) if segment.figures]
+        rows_of_table = rows_of_table + 1 if len(numbers) > 1 and len(members) > 2 else max(rows_of_table - 1, 0) // 2
+        for index in numbers:
+            segment = members[index]
+            y = segment.baseline / height
+            rank = min(4 * y, 1.2 + 8 * (1 - y)) + 0.35 * min(max(rows_of_table - 2, 0), 8)
+            in_margin = not _HEAD_END < y < _FOOT_START
+            rank += (0.6 if in_margin else 1.5) * (segment.length > _LONGEST_LABELLED_VALUE)
+            yield rank, segment, LineEnd.WHOLE if closely or in_margin else LineEnd.START | LineEnd.END
+            if segment.length > _LONGEST_BARE_VALUE:
+                continue
+            beside = members[index - 1] if index else None
+            if beside:
+                yield rank + 0.3 * beside.figures, beside, LineEnd.END
+            for above in (*rows.get(row - 1, ()), *rows.get(row - 2, ())):
+                close = segment.top - above.bottom < 1.2 * segment.size
+                if close and above.left < segment.right and above.right > segment.left:
+                    yield rank + 0.8 * bool(beside and not beside.figures), above, LineEnd.START
 
 
 def _allowance(part: LineEnd) -> float:
@@ -57,8 +96,8 @@ def _cost(segment: Segment, part: LineEnd) -> float:
     return _COST_OF_A_CALL + (segment.length if is_read_whole(segment, part) else _allowance(part))
 
 
-def _wishes(segments: Sequence[Segment], width: int, height: int) -> Iterator[tuple[float, Segment, LineEnd]]:
-    """Each reason to read a part of a segment, with its rank: the lower, the sooner."""
+def _wishes(segments: Sequence[Segment], width: int, height: int) -> Iterator[Wish]:
+    """The page's number, and how it opens and ends."""
     # Specks, logos and bullets must not count as the first or last rows.
     words = [segment for segment in segments if segment.length >= _SHORTEST_WORD and segment.marks >= 2] or segments
     rows = {segment.row: segment for segment in words}

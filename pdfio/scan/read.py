@@ -7,6 +7,7 @@ from pdfio.options import ReadOptions
 from pdfio.page import Line, Page
 from pdfio.scan.blanks import written_layout
 from pdfio.scan.cleanup import level_sheet
+from pdfio.scan.ocr_budget import choose_excerpts
 from pdfio.scan.orientation import upright_layout
 from pdfio.scan.recogniser import load_recogniser
 from pdfio.scan.segments import Segment
@@ -26,7 +27,11 @@ def read_scan(pixels: Grey, size: tuple[float, float], options: ReadOptions) -> 
     if options.whole_page:
         texts = {segment: reader.text(segment, None) for segment in layout.segments}
     else:
-        texts = {segment: reader.text(segment, part) for segment, part in layout.excerpts.items()}
+        excerpts = layout.excerpts
+        if options.closely and layout.segments:
+            rows, columns = reader.sheet.level.shape
+            excerpts = choose_excerpts(layout.segments, columns, rows, closely=True)
+        texts = {segment: reader.text(segment, part) for segment, part in excerpts.items()}
     # A short mark that was read and says nothing is dirt.
     kept = [segment for segment in layout.segments if texts.get(segment) != "" or segment.length > _LONGEST_DIRT]
     lines = tuple(_line(segment, texts.get(segment, ""), reader.sheet.level.shape) for segment in kept)

@@ -20,6 +20,7 @@ _SHORTEST_LETTER = 5
 _SHORTEST_LINE, _LEAST_LINE_AREA = 6, 14
 _LEAST_BOX_FILL = 0.07
 _LEAST_LETTER_SHARE = 0.35
+_FIGURES_INK = 0.4
 _LEFT_MARGIN, _RIGHT_MARGIN, _TOP_MARGIN, _BOTTOM_MARGIN = 35, 28, 14, 12
 _MOST_OFF_CENTRE = 60
 _LEAST_BASELINE_SHARE, _LEAST_BASELINE_WIDTH = 0.55, 22
@@ -33,11 +34,15 @@ _FRAGMENT_GAP = 6
 # In ems.
 _CAPITAL_HEIGHT = 0.76
 _BASELINE_SLACK = 0.25
+_FIGURES_LENGTH, _SHORTEST_FIGURES = 2.0, 1.3
 _WIDEST_SPACE, _MOST_SIZE_RATIO = 1.5, 1.5
 
 
 class Segment(NamedTuple):
-    """Words on one baseline with no wide gap between them, in a sheet's pixels. `row` counts from the top."""
+    """Words on one baseline with no wide gap between them, in a sheet's pixels. `row` counts from the top.
+
+    `figures` says that a stretch of it is as tall throughout as digits are, so it may hold a number.
+    """
 
     left: int
     top: int
@@ -46,6 +51,7 @@ class Segment(NamedTuple):
     baseline: int
     marks: int
     row: int = 0
+    figures: bool = False
 
     @property
     def length(self) -> float:
@@ -123,7 +129,18 @@ def find_segments(ink: NDArray[np.uint8], speckled: bool) -> list[Segment]:
         legible &= on_baseline > _LEAST_BASELINE_SHARE * np.add.reduceat(wide, starts)
         legible &= (on_baseline > _LEAST_BASELINE_WIDTH) | centred_number
     segments = [found for box in boxes[legible][:_MOST_SEGMENTS].tolist() for found in _lines_in(ink, *box)]
-    return _joined(_in_rows(_without_fragments(segments)))
+    segments = _joined(_in_rows(_without_fragments(segments)))
+    return [segment._replace(figures=_may_hold_figures(ink, segment)) for segment in segments]
+
+
+def _may_hold_figures(ink: NDArray[np.uint8], segment: Segment) -> bool:
+    """Digits and capitals all reach above the small letters, of which only a few have an ascender."""
+    stretch = round(_FIGURES_LENGTH * segment.size)
+    band = ink[segment.top : segment.top + max(2, (segment.baseline - segment.top) // 5), segment.left : segment.right]
+    if band.shape[1] <= stretch:
+        return segment.length >= _SHORTEST_FIGURES and bool(band.any(axis=0).mean() > _FIGURES_INK)
+    inked = band.any(axis=0).cumsum()
+    return bool((inked[stretch:] - inked[:-stretch]).max() > _FIGURES_INK * stretch)
 
 
 def _link(marks: NDArray[np.int32], shape: tuple[int, ...]) -> np.ndarray:

@@ -78,4 +78,4 @@ def test_scanned_pages_run_on_as_printed_ones_do(server):
 def test_service_does_not_start_with_a_model_that_it_cannot_load(tmp_path):
     ended = run("serve", "--port", 0, data_dir=tmp_path, workers=1, continuity_model=tmp_path / "absent.safetensors")
     assert ended.returncode == 1
-    assert "absent.safetensors is no continuity head" in ended.stderr
+    assert "absent.safetensors cannot be read as a continuity head" in ended.stderr

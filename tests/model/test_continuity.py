@@ -136,7 +136,7 @@ def test_text_beyond_the_window_changes_nothing(scorer):
 def test_files_that_are_no_head_of_this_release_are_refused(scorer, tmp_path):
     (other := tmp_path / "other.safetensors").write_bytes(SHIPPED.read_bytes().replace(b"ending.stop", b"ending.halt"))
     for path, cause in (
-        (BOUNDARIES, "no continuity head"),
+        (BOUNDARIES, "cannot be read as a continuity head"),
         (tmp_path / "absent.safetensors", "no continuity"),
         (other, "features"),
     ):

@@ -1,7 +1,8 @@
 """Text pages as OCR would deliver them: sparsely read, misspelt and shifted, at a fiftieth of the cost of a scan."""
 
 import random
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from pdfio.scan.segments import Segment
 
 _PAPER = (595.0, 842.0)
 _PIXELS_A_POINT = 1.5
-_CHARACTERS_AN_EM = 2.1
+_FIGURES = re.compile(r"[A-Z\d][A-Z\d .,/-]{1,2}[A-Z\d]")
 _CONFUSED = dict(zip("oOlI1i0e5SncB8rt", "00Il|1OcS5ue8Bnf", strict=True))
 
 
@@ -31,14 +32,21 @@ def _imitated(page: Page, error_rate: float, rng: random.Random) -> Page:
     width, height = (round(side * _PIXELS_A_POINT) for side in size)
     across, down = rng.gauss(0, 0.004), rng.gauss(0, 0.003)
     cells, row, floor = {}, -1, -1.0
-    for line in sorted((cell for line in page.lines for cell in _cells(line, page)), key=lambda line: line.bottom):
+    for line in sorted((cell for line in page.lines for cell in line.in_cells()), key=lambda line: line.bottom):
         if line.bottom > floor:
             row, floor = row + 1, line.bottom + 0.004
         em = min(max((line.bottom - line.top) * height / 1.1 * rng.gauss(1, 0.06), 4), 100)
         left, right = (round(min(max(edge, 0), 1) * width) for edge in (line.left, line.right))
         baseline = round(min(line.bottom, 1) * height - 0.2 * em)
         segment = Segment(
-            left, round(baseline - 0.76 * em), max(right, left + 1), baseline + 1, baseline, len(line.text), row
+            left,
+            round(baseline - 0.76 * em),
+            max(right, left + 1),
+            baseline + 1,
+            baseline,
+            len(line.text),
+            row,
+            bool(_FIGURES.search(line.text)),
         )
         cells[segment] = line.text
     segments = sorted(cells, key=lambda segment: (segment.row, segment.left))[:600]
@@ -57,17 +65,6 @@ def _imitated(page: Page, error_rate: float, rng: random.Random) -> Page:
     shift: Any = (across * picture.width, down * picture.height)
     thumbnail = np.asarray(picture.rotate(0.01, Image.Resampling.BILINEAR, translate=shift, fillcolor=255))
     return replace(page, width=size[0], height=size[1], lines=lines, thumbnail=thumbnail, scanned=True)
-
-
-def _cells(line: Line, page: Page) -> Iterator[Line]:
-    """A line that is much wider than its text has a gap, at which line finding would part it."""
-    words, letter = line.text.split(), (line.bottom - line.top) * page.height / page.width / _CHARACTERS_AN_EM
-    if len(words) < 2 or len(line.text) * letter > 0.65 * (line.right - line.left):
-        yield line
-        return
-    left, right = " ".join(words[: len(words) // 2]), " ".join(words[len(words) // 2 :])
-    yield line._replace(text=left, right=line.left + len(left) * letter)
-    yield line._replace(text=right, left=line.right - len(right) * letter)
 
 
 def _excerpt(text: str, segment: Segment, part: LineEnd) -> str:

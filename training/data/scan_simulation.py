@@ -12,6 +12,8 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from PIL import Image
 
+from training.data.wear import Wear, worn
+
 _RESOLUTIONS = (150, 200, 240, 300)
 _RESOLUTION_SHARES = (0.3, 0.5, 0.1, 0.1)
 _PAPERS = ((595.3, 841.9), (612.0, 792.0))
@@ -31,10 +33,12 @@ class Scanner:
     skew: float
     threshold: int | None
     quality: int
+    wear: Wear
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> Self:
         dpi = int(rng.choice(_RESOLUTIONS, p=_RESOLUTION_SHARES))
+        wear = Wear.draw(rng)
         return cls(
             dpi=dpi,
             paper=_PAPERS[rng.integers(len(_PAPERS))],
@@ -43,8 +47,9 @@ class Scanner:
             noise=rng.uniform(1, 7),
             specks=int(rng.integers(0, 300)),
             skew=rng.uniform(0.2, 1),
-            threshold=int(rng.integers(150, 190)) if rng.random() < 0.5 else None,
+            threshold=int(rng.integers(150, 190)) if rng.random() < 0.5 and wear.is_clear else None,
             quality=int(rng.integers(40, 80)),
+            wear=wear,
         )
 
 
@@ -71,6 +76,7 @@ def _scan(page: pdfium.PdfPage, scanner: Scanner, noise: NDArray[np.int8], rng: 
     rows, columns = front.shape[:2]
     motion = cv2.getRotationMatrix2D((columns / 2, rows / 2), rng.normal(0, scanner.skew), 1)
     motion[:, 2] += ((width - columns) / 2, (height - rows) / 2) + rng.uniform(-0.07, 0.07, 2) * scanner.dpi
+    front = worn(front.reshape(rows, columns), scanner.wear, rng)
     sheet = cv2.warpAffine(front, motion, (width, height), borderValue=255)
     sheet = cv2.convertScaleAbs(cv2.GaussianBlur(sheet, (0, 0), scanner.blur), alpha=scanner.brightness)
     tile = np.roll(noise, rng.integers(_NOISE_TILE, size=2), (0, 1))
