@@ -200,7 +200,7 @@ def test_metrics_count_pages_stages_queues_batches_and_reviews(server):
     server.split(BUNDLE)
     assert pages() >= before + 6
     text = server.client.get("/metrics").text
-    for series in ('stage="read"', 'stage="encode"', 'queue="jobs"', "batch_size_count", "bundles_total{needs_review="):
+    for series in ('stage="read"', 'stage="split"', 'queue="jobs"', "batch_size_count", "bundles_total{needs_review="):
         assert series in text
 
 
