@@ -19,7 +19,9 @@ _PREVIEW_WIDTH = 560
 
 
 def html_report(report: dict[str, Any]) -> str:
-    template = Environment(loader=PackageLoader("training.evaluation", "."), autoescape=True).get_template("report.html")
+    template = Environment(loader=PackageLoader("training.evaluation", "."), autoescape=True).get_template(
+        "report.html"
+    )
     return template.render(report=report, headings=HEADINGS, figure=figure, plots=_plots, pair=_pair, reasons=REASONS)
 
 
