@@ -74,6 +74,7 @@ class Settings(BaseSettings):
     max_waiting: int = Field(16, ge=0)
     max_backlog: Count = 10_000
 
+    watch: str = ""
     run_jobs: bool = True
     takeover_seconds: Seconds = 15
     shutdown_seconds: Count = 60

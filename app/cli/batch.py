@@ -2,59 +2,123 @@
 
 import asyncio
 import shutil
+import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
+from app.cli.active_model import open_active_model
 from app.cli.printing import Report
-from app.errors import Cause, cause_of, explain
+from app.errors import Cause, ServiceError, cause_of, explain
 from app.pipeline.packing import Packed
-from app.pipeline.placing import free_names
+from app.pipeline.placing import names_locked, place
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import Pipeline, open_pipeline
 from app.pipeline.together import together
 from app.schemas.bundles import BundleResult
 from app.settings import Settings
 
+_WORKSPACE = ".unbundle-split-"
+
+
+@dataclass(frozen=True)
+class _Batch:
+    pipeline: Pipeline
+    order: SplitRequest
+    checkpoint: Callable[[], Awaitable[Path]] | None
+    workspace: Path
+    report: Report
+
+    async def run(self) -> None:
+        waiting = iter(enumerate(self.report.files))
+        checkpoint = await self.checkpoint() if self.checkpoint else None
+        await together([self._split_each(waiting, checkpoint) for _ in range(2 * self.pipeline.settings.workers)])
+
+    async def _split_each(self, waiting: Iterator[tuple[int, Path]], checkpoint: Path | None) -> None:
+        for index, path in waiting:
+            workdir = self.workspace / str(index)
+            try:
+                workdir.mkdir()
+                packed = await self.pipeline.split_file(path, workdir, self.order, self.report.on_pages, checkpoint)
+                # No `await` from here to the report, so that an interruption leaves no part unreported.
+                outcome = _publish(packed, self.workspace.parent)
+            except Exception as error:
+                # A smaller file may still fit on a full disk.
+                if cause_of(known := explain(error)) is Cause.SURROUNDINGS and known.code != "disk_full":
+                    raise
+                self.report.add(index, known)
+            else:
+                self.report.add(index, outcome)
+            await asyncio.to_thread(shutil.rmtree, workdir, ignore_errors=True)
+
 
 async def split_files(
-    settings: Settings, files: Sequence[Path], output: Path, order: SplitRequest, as_json: bool
-) -> bool:
-    """A file that fails stops no other. False if any did."""
+    settings: Settings, files: Sequence[Path], output: Path, order: SplitRequest, as_json: bool, retrained: bool
+) -> int:
+    """Give the exit status. A file that fails stops no other. With `retrained`, the active version scores them."""
     output.mkdir(parents=True, exist_ok=True)
-    report, waiting = Report(files, as_json), iter(enumerate(files))
-    # Inside the output folder, so that a part appears there whole, by a rename.
-    with tempfile.TemporaryDirectory(prefix=".unbundle-", dir=output) as scratch, report.progress:
-        async with open_pipeline(settings) as pipeline:
-            lanes = [_split_each(pipeline, waiting, Path(scratch), order, report) for _ in range(2 * settings.workers)]
-            await together([*lanes, pipeline.models.start()] if order.options.uses_model else lanes)
-    return not report.failures
+    report, signals, uses_model = Report(files, as_json), _cancel_on_signals(), order.options.uses_model
+    try:
+        with _workspace(output) as workspace, open_active_model(settings, workspace) as active, report.progress:
+            async with open_pipeline(settings) as pipeline:
+                checkpoint = active.checkpoint if retrained and uses_model else None
+                batch = _Batch(pipeline, order, checkpoint, workspace, report).run()
+                await together([pipeline.models.start(), batch] if uses_model else [batch])
+    except asyncio.CancelledError:
+        if not signals:
+            raise
+        return 128 + signals[0]
+    finally:
+        report.close()
+    return 1 if report.failures else 0
 
 
-async def _split_each(
-    pipeline: Pipeline, waiting: Iterator[tuple[int, Path]], scratch: Path, order: SplitRequest, report: Report
-) -> None:
-    for index, path in waiting:
-        workdir = scratch / str(index)
-        workdir.mkdir()
-        try:
-            report.add(
-                index, _publish(await pipeline.split_file(path, workdir, order, report.on_pages), scratch.parent)
-            )
-        except Exception as error:
-            known = explain(error)
-            if cause_of(known) is Cause.SURROUNDINGS:
-                raise
-            report.add(index, known)
-        finally:
-            await asyncio.to_thread(shutil.rmtree, workdir)
+def _cancel_on_signals() -> list[int]:
+    """Let `kill` and a closed terminal end the command as Ctrl-C does. The list gains each signal that comes."""
+    received: list[int] = []
+    task = asyncio.current_task()
+
+    def cancel(number: int) -> None:
+        if task and not received:
+            task.cancel()
+        received.append(number)
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, cancel, number)
+    return received
+
+
+@contextmanager
+def _workspace(output: Path) -> Iterator[Path]:
+    """A hidden folder inside `output`, so that a part appears there by a rename. Those of killed commands go."""
+    with names_locked(output):
+        for folder in output.glob(f"{_WORKSPACE}*"):
+            with suppress(OSError), FileLock(folder / "lock", timeout=0):
+                shutil.rmtree(folder)
+        path = Path(tempfile.mkdtemp(prefix=_WORKSPACE, dir=output.absolute()))
+        (lock := FileLock(path / "lock")).acquire()
+    try:
+        yield path
+    finally:
+        # First, since a share cannot remove a folder that holds an open file.
+        lock.release()
+        shutil.rmtree(path, ignore_errors=True)
 
 
 def _publish(packed: Packed, output: Path) -> BundleResult:
-    names = free_names([name for name, _ in packed.files], output)
-    for name, (_, path) in zip(names, packed.files, strict=True):
-        path.rename(output / name)
     result = BundleResult.model_validate_json(packed.result)
+    try:
+        names = place(packed.files, output)
+    except OSError as error:
+        if explain(error).code == "disk_full":
+            raise
+        cause = f"{error.strerror}: {error.filename2 or error.filename!r}"
+        raise ServiceError("not_written", f"Its parts cannot be written, so none was kept. {cause}.") from None
     documents = [
         entry.model_copy(update={"filename": name}) for entry, name in zip(result.documents, names, strict=False)
     ]

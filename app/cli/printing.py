@@ -8,6 +8,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from app.errors import ServiceError
+from app.pipeline.describing import describe
 from app.schemas.bundles import BundleResult
 from pdfio.errors import CodedError
 
@@ -50,6 +52,12 @@ class Report:
             self._print(self.early.pop(self.printed))
             self.printed += 1
 
+    def close(self) -> None:
+        """Account for every file that is left, if the work stopped early after any had ended."""
+        if self.printed or self.early:
+            while self.printed < len(self.files):
+                self.add(self.printed, ServiceError("stopped", "Not split, because the command stopped."))
+
     def _print(self, outcome: BundleResult | CodedError) -> None:
         path = "".join(char if char.isprintable() else "?" for char in str(self.files[self.printed]))
         if isinstance(outcome, CodedError):
@@ -60,18 +68,3 @@ class Report:
         else:
             count = f"[{self.printed + 1}/{len(self.files)}] " if len(self.files) > 1 else ""
             print(f"{count}{path}: {describe(outcome)}", flush=True)
-
-
-def describe(result: BundleResult) -> str:
-    """A result in a few lines, for people."""
-    review = ", needs review" if result.needs_review else ""
-    found = f"{len(result.documents)} document{'s' * (len(result.documents) != 1)}"
-    lines = [f"{found} in {result.pages} page{'s' * (result.pages != 1)}, confidence {result.confidence:.2f}{review}"]
-    for entry in result.documents:
-        one = entry.first_page == entry.last_page
-        pages = f"page {entry.first_page}" if one else f"pages {entry.first_page}-{entry.last_page}"
-        dropped = (
-            f" (without {', '.join(str(page + 1) for page in entry.dropped_pages)})" if entry.dropped_pages else ""
-        )
-        lines.append(f"{entry.filename}  {pages}{dropped}")
-    return "\n  ".join([*lines, *result.attachments, *(f"warning: {warning}" for warning in result.warnings)])

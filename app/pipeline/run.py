@@ -61,18 +61,29 @@ class Pipeline:
         metrics.BUNDLES.labels(str(packed.needs_review).lower()).inc()
         return packed
 
-    async def split_file(
-        self, path: Path, workdir: Path, order: SplitRequest, on_pages: OnPages | None = None
-    ) -> Packed:
-        """Split a file into loose parts under `workdir`, keeping nothing in the store."""
+    def check_file(self, path: Path) -> None:
+        """The checks that an upload has passed by the time it is on the disk."""
         if not path.is_file() or not os.access(path, os.R_OK):
             cause = "This is not a file that can be read." if path.exists() else "No such file."
             raise ServiceError("not_found", cause)
         if path.stat().st_size > (limit := self.settings.max_upload_mb) * MB:
             raise ServiceError("upload_too_large", f"The file is over {limit:g} MB. Raise UNBUNDLE_MAX_UPLOAD_MB.")
+
+    async def split_file(
+        self,
+        path: Path,
+        workdir: Path,
+        order: SplitRequest,
+        on_pages: OnPages | None = None,
+        checkpoint: Path | None = None,
+        name: str | None = None,
+    ) -> Packed:
+        """Split a file into loose parts under `workdir`, keeping nothing in the store."""
+        self.check_file(path)
         bundle = await self.admit(path, workdir, order)
-        delivery = Delivery(bundle, order, new_summary(path.name, bundle), workdir, self.settings.limits, served=False)
-        return await self.split(delivery, self.settings.checkpoint, on_pages)
+        summary = new_summary(name or path.name, bundle)
+        delivery = Delivery(bundle, order, summary, workdir, self.settings.limits, served=False)
+        return await self.split(delivery, checkpoint or self.settings.checkpoint, on_pages)
 
     async def resplit(self, delivery: Delivery, before: BundleResult, options: SplitOptions) -> tuple[Split, Packed]:
         """Export a bundle again with a person's `options.ranges`. Only the stretches that changed are read again."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
@@ -31,7 +32,8 @@ def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) ->
         flate_max_memory=ceiling, run_length_max_memory=ceiling, png_max_memory=ceiling, tiff_max_memory=ceiling
     )
     try:
-        with _unlock(path, password, inherit) as pdf:
+        # pikepdf cannot take a path that is not UTF-8.
+        with path.open("rb") as file, _unlock(file, password, inherit) as pdf:
             yield pdf
     except (pikepdf.PdfError, pikepdf.QpdfRuntimeError) as error:
         if over_limit(error):
@@ -46,8 +48,8 @@ def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) ->
         pikepdf.settings.set_qpdf_limits(**before)  # type: ignore[arg-type]
 
 
-def _unlock(path: Path, password: str, inherit: bool) -> pikepdf.Pdf:
-    attempt = partial(pikepdf.open, path, conversion_mode="explicit", inherit_page_attributes=inherit)
+def _unlock(file: BinaryIO, password: str, inherit: bool) -> pikepdf.Pdf:
+    attempt = partial(pikepdf.open, file, conversion_mode="explicit", inherit_page_attributes=inherit)
     try:
         return attempt(password=password.encode(errors="replace"))
     except pikepdf.PasswordError:

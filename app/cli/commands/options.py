@@ -1,15 +1,26 @@
 """The options that `split` and `watch` share."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields
 from functools import wraps
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
 from app.options import DEFAULT_TEMPLATE, Keeping
 from model.values import Method
+
+if TYPE_CHECKING:
+    from app.pipeline.request import SplitRequest
+
+T = TypeVar("T")
+
+# Ranges replace the options that choose cuts, and a password is never written down.
+_NOT_BESIDE_RANGES = (
+    *("method", "max_pages", "threshold", "every", "document_count", "cut_before", "join_before"),
+    *("ranges", "password"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,16 +43,35 @@ class SharedOptions:
         str, Option(help="Also: {pages}, {first_page}, {last_page}, {title}, {date}, {reference}.", metavar="TEMPLATE")
     ] = DEFAULT_TEMPLATE
 
+    def order(self) -> "SplitRequest":
+        from app.pipeline.request import SplitRequest
 
-def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+        (order := SplitRequest.from_fields(vars(self))).check()
+        return order
+
+    def beside_ranges(self) -> tuple[str, ...]:
+        """The arguments that give these options again, to a command that also has `--ranges`."""
+        arguments = []
+        for option in fields(self):
+            if option.name not in _NOT_BESIDE_RANGES and (value := getattr(self, option.name)) != option.default:
+                flag = f"--{option.name.replace('_', '-')}"
+                arguments += [flag] if value is True else [flag, str(value)]
+        return tuple(arguments)
+
+
+def with_shared_options(command: Callable[..., T]) -> Callable[..., T]:
     """Show Typer each field of `SharedOptions` in place of the command's first parameter, which gets them as one."""
     shared = inspect.signature(SharedOptions).parameters
-    parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
 
     @wraps(command)
-    def run(**given: Any) -> None:
-        command(SharedOptions(**{name: given.pop(name) for name in shared}), **given)
+    def run(**given: Any) -> T:
+        return command(SharedOptions(**{name: given.pop(name) for name in shared}), **given)
 
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    declare(run, [*list(inspect.signature(command).parameters.values())[1:], *shared.values()])
     return run
+
+
+def declare(command: Any, parameters: Collection[inspect.Parameter]) -> None:
+    """Have Typer read these as the command's parameters."""
+    command.__signature__ = inspect.Signature(list(parameters))
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -14,15 +14,15 @@ def split(
     files: Annotated[list[Path], Argument(help="PDFs or multi-page TIFFs.", metavar="FILE...")],
     output: Annotated[Path, Option("--output", "-o", help="Where the parts go.", file_okay=False)] = Path(),
     as_json: Annotated[bool, Option("--json", help="Print each result as one line of JSON.")] = False,
+    checkpoint: Annotated[
+        Path | None, Option(help="Use this model, whichever is active in the data folder.", exists=True, dir_okay=False)
+    ] = None,
 ) -> None:
     """Split files into one PDF for each document. No file is ever overwritten."""
     import uvloop
 
     from app.cli.batch import split_files
-    from app.pipeline.request import SplitRequest
     from app.settings import load_settings
 
-    order = SplitRequest.from_fields(vars(options))
-    order.check()
-    if not uvloop.run(split_files(load_settings(), files, output, order, as_json)):
-        raise Exit(1)
+    order, settings = options.order(), load_settings(checkpoint=checkpoint)
+    raise Exit(uvloop.run(split_files(settings, files, output, order, as_json, retrained=checkpoint is None)))

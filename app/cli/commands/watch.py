@@ -1,30 +1,44 @@
-"""`unbundle watch`."""
+"""`unbundle watch`, and the same arguments as a value of the service's `--watch`."""
 
+import inspect
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from app.cli.commands.options import SharedOptions, with_shared_options
+from app.cli.commands.options import SharedOptions, declare, with_shared_options
+
+if TYPE_CHECKING:
+    from app.watch.plan import Watch
+
+# A person who feeds sheets by hand needs ten to twenty seconds for each.
+SETTLE_SECONDS = 30
 
 
 @with_shared_options
-def watch(
+def _read_watch(
     options: SharedOptions,
     inbox: Annotated[Path, Argument(help="Where the scanner writes.", exists=True, file_okay=False, writable=True)],
     outbox: Annotated[Path, Argument(help="Where the parts go.", file_okay=False)],
-    settle: Annotated[float, Option(help="Seconds for which a file must stay unchanged.", min=0)] = 5,
+    settle: Annotated[float, Option(help="Seconds for which a file must stay unchanged.", min=0)] = SETTLE_SECONDS,
     accept_unsure: Annotated[bool, Option("--accept-unsure", help="Deliver bundles that need review, too.")] = False,
-) -> None:
+) -> "Watch":
+    from app.watch.delivery import Folders
+    from app.watch.plan import Watch
+
+    folders = Folders(inbox.resolve(), outbox.resolve())
+    return Watch(folders, options.order(), settle, accept_unsure, options.beside_ranges())
+
+
+def watch(**given: Any) -> None:
     """Split each file that arrives in INBOX into OUTBOX. Originals move to done, review or failed inside INBOX."""
     import uvloop
 
-    from app.cli.watch.delivery import Folders
-    from app.cli.watch.watcher import watch_folder
-    from app.pipeline.request import SplitRequest
+    from app.cli.watching import watch_folder
     from app.settings import load_settings
 
-    order = SplitRequest.from_fields(vars(options))
-    order.check()
-    folders = Folders(inbox.resolve(), outbox.resolve())
-    uvloop.run(watch_folder(load_settings(), folders, order, settle, accept_unsure))
+    plan = _read_watch(**given)
+    uvloop.run(watch_folder(load_settings(), plan))
+
+
+declare(watch, inspect.signature(_read_watch).parameters.values())

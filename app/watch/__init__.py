@@ -1,0 +1,1 @@
+"""Watched folders, for `unbundle watch` and for the service."""
