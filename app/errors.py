@@ -45,7 +45,7 @@ _STATUSES = {
     404: ("not_found",),
     405: ("method_not_allowed",),
     408: ("upload_stalled",),
-    409: ("not_done", "bundle_failed", "password_protected", "model_outdated"),
+    409: ("not_done", "bundle_failed", "password_protected", "source_not_kept", "model_outdated"),
     412: ("stale_revision",),
     413: ("upload_too_large", "too_many_pages", "content_too_large", "output_too_large"),
     429: ("overloaded", "backlog_full"),

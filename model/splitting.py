@@ -159,4 +159,5 @@ def _described(
         left_out = tuple(index for index in range(start, end) if index in dropped)
         faults = numbering_faults(content, before[-1:] + after[:1])
         documents.append(Document(start, end, confidence, left_out, first.title, first.date, first.reference, faults))
-    return replace(split, documents=tuple(documents))
+    empty = tuple(index for index, page in enumerate(profiles) if not is_content(page))
+    return replace(split, documents=tuple(documents), empty_pages=empty)

@@ -64,6 +64,9 @@ class Document:
     date: str | None = None
     reference: str | None = None
     numbering_faults: tuple[str, ...] = ()
+    kind: str | None = None
+    issuer: str | None = None
+    key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class Split:
     boundaries: tuple[Boundary, ...]
     confidence: float
     needs_review: bool
+    empty_pages: tuple[int, ...] = ()
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from app.settings import Settings
 log = logging.getLogger("unbundle")
 
 _PROBES = ("/health", "/ready")
-_PUBLIC = re.compile(r"/(health|ready|docs|openapi\.json|review(/.*)?)")
+_PUBLIC = re.compile(r"/(|health|ready|docs|openapi\.json|review(/.*)?)")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::\d+)?")
 
 

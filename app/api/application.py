@@ -9,7 +9,7 @@ from app.api.access import Access
 from app.api.guard import Guard
 from app.api.problems import handle_framework_errors
 from app.api.review import routes as review
-from app.api.routes import bundles, continuity, examples, models, operations, retraining, split
+from app.api.routes import bundles, continuity, corrections, examples, models, operations, retraining, split
 from app.api.specification import complete_specification
 from app.service.context import Service
 
@@ -17,9 +17,11 @@ from app.service.context import Service
 ROUTERS = (
     split.router,
     bundles.router,
+    corrections.router,
     continuity.router,
     examples.upload_router,
     examples.router,
+    examples.kinds_router,
     retraining.router,
     models.router,
     operations.router,

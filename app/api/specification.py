@@ -12,7 +12,7 @@ _PROBLEMS = {
     404: "Nothing has this id or index.",
     408: "The request stopped arriving.",
     409: "This cannot be done in the present state, or for a file that needs a password.",
-    412: "Someone else has made a change since the revision in `If-Match`.",
+    412: "Someone else has made a change since the revision that the request names.",
     413: "The request is over a limit.",
     422: "The file or an option cannot be used.",
     429: "Too much is waiting. Try again after `Retry-After` seconds.",
@@ -59,7 +59,7 @@ def _statuses(path: str, method: str, operation: dict[str, Any]) -> set[int]:
         statuses |= {400, 408, 413}
     if method in ("post", "put"):
         statuses |= {409, 429, 507}
-    if any(parameter["name"] == "If-Match" for parameter in operation.get("parameters", ())):
+    if any(parameter["name"] in ("If-Match", "revision") for parameter in operation.get("parameters", ())):
         statuses.add(412)
     return statuses
 

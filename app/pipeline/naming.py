@@ -47,6 +47,11 @@ def part_names(template: str, filename: str, documents: Sequence[Document]) -> l
     return names
 
 
+def chosen_name(given: str) -> str:
+    """A safe form of the name that a person gave a part."""
+    return finish(shorten(safe(re.sub(r"\.pdf$", "", given, flags=re.IGNORECASE)), 200), "document") + ".pdf"
+
+
 def attachment_names(originals: Sequence[str]) -> list[str]:
     width = len(str(len(originals)))
     return [f"attachments/{index:0{width}}-{upload_name(name)}" for index, name in enumerate(originals, 1)]

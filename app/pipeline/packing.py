@@ -2,19 +2,32 @@
 
 import shutil
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from app.pipeline.amendments import Amendments
+from app.pipeline.arrangement import Arrangement
 from app.pipeline.naming import attachment_names, part_names, source_name
 from app.pipeline.request import SplitRequest
-from app.schemas.bundles import BoundaryResult, BundleResult, BundleSummary, DocumentResult, GapResult, Progress, Status
-from model.values import Document, Gap, Split
+from app.pipeline.search_text import search_text
+from app.schemas.bundles import (
+    BoundaryResult,
+    BundleResult,
+    BundleSummary,
+    DocumentResult,
+    GapResult,
+    Progress,
+    Status,
+    Turn,
+)
+from model.values import Gap, Split
 from pdfio.bundle import Bundle
-from pdfio.export import Export, export_parts
+from pdfio.export import Edits, Export, export_parts
 from pdfio.limits import Limits
 
-_NO_TEXT = {"title": None, "date": None, "reference": None}
+_NO_TEXT = dict.fromkeys(("kind", "issuer", "key", "title", "date", "reference"))
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,9 @@ class Delivery:
     limits: Limits
     served: bool = True
     gaps: tuple[Gap, ...] = ()
+    amendments: Amendments | None = None
+    # It needs review whatever the split says.
+    in_queue: bool = False
 
     @property
     def archive(self) -> Path:
@@ -46,15 +62,19 @@ class Packed:
     confidence: float
     needs_review: bool
     files: tuple[tuple[str, Path], ...] = ()
+    search_text: str = ""
 
 
 def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     folder = delivery.workdir / "parts"
     (folder / "loose").mkdir(parents=True)
+    split = replace(split, needs_review=split.needs_review or delivery.in_queue)
     names = part_names(delivery.order.name, delivery.summary.filename, split.documents)
+    if delivery.amendments:
+        names = delivery.amendments.renamed(names)
     targets = [folder / f"{index}.pdf" for index in range(len(names))]
-    parts = [_kept_pages(document) for document in split.documents]
-    export = export_parts(delivery.bundle, parts, targets, folder / "loose", delivery.order.password, delivery.limits)
+    arrangement = delivery.amendments.arrangement if delivery.amendments else Arrangement.of_split(split)
+    export = _export(split, arrangement, delivery, targets, folder / "loose")
     if delivery.served and delivery.bundle.needs_password:
         export = _without_attachment_names(export)
 
@@ -62,8 +82,8 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     if not delivery.served:
         loose = [f"{source_name(delivery.summary.filename)}-{name.replace('/', '-')}" for name in loose]
     files = tuple(zip(names + loose, targets + [path for _, path in export.attachments], strict=True))
-    warnings = [*delivery.bundle.warnings, *split.warnings, *export.warnings]
-    result = _result(split, names, delivery).model_copy(
+    warnings = list(dict.fromkeys([*delivery.bundle.warnings, *split.warnings, *export.warnings]))
+    result = _result(split, arrangement, names, delivery).model_copy(
         update={"attachments": loose, "model": model, "warnings": warnings}
     )
     manifest = text = result.model_dump_json()
@@ -71,10 +91,26 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
         return Packed(text, manifest, split.confidence, split.needs_review, files)
     if delivery.bundle.needs_password:
         documents = [document.model_copy(update=_NO_TEXT) for document in result.documents]
-        manifest = result.model_copy(update={"documents": documents}).model_dump_json()
+        result = result.model_copy(update={"documents": documents})
+        manifest = result.model_dump_json()
     _write_archive(delivery.archive, files, manifest)
     shutil.rmtree(folder)
-    return Packed(text, manifest, split.confidence, split.needs_review)
+    return Packed(text, manifest, split.confidence, split.needs_review, search_text=search_text(result))
+
+
+def _export(split: Split, arrangement: Arrangement, delivery: Delivery, targets: list[Path], loose: Path) -> Export:
+    ready: Collection[int] = ()
+    if delivery.amendments:
+        earlier = delivery.amendments.earlier
+        if len(earlier.parts) == len(targets) == earlier.count:
+            earlier.unpack(targets)
+            return earlier.export(loose)
+        # An attachment that lay beside the parts may now have an owner, or the other way round.
+        if not earlier.attachments:
+            ready = earlier.unpack(targets)
+    edits = Edits(arrangement.turns, arrangement.dropped.difference(split.empty_pages))
+    bundle, password = delivery.bundle, delivery.order.password
+    return export_parts(bundle, arrangement.parts, targets, loose, password, delivery.limits, edits, ready)
 
 
 def _without_attachment_names(export: Export) -> Export:
@@ -85,12 +121,7 @@ def _without_attachment_names(export: Export) -> Export:
     return Export(warnings, tuple(("attachment.pdf", path) for _, path in export.attachments))
 
 
-def _kept_pages(document: Document) -> list[int]:
-    dropped = set(document.dropped_pages)
-    return [page for page in range(document.start, document.end) if page not in dropped]
-
-
-def _result(split: Split, names: list[str], delivery: Delivery) -> BundleResult:
+def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: Delivery) -> BundleResult:
     summary = delivery.summary
     base = f"/bundles/{summary.id}"
     documents = [
@@ -101,10 +132,14 @@ def _result(split: Split, names: list[str], delivery: Delivery) -> BundleResult:
             filename=name,
             confidence=document.confidence,
             dropped_pages=list(document.dropped_pages),
+            kind=document.kind,
+            issuer=document.issuer,
+            key=document.key,
             title=document.title,
             date=document.date,
             reference=document.reference,
             numbering_faults=list(document.numbering_faults),
+            corrected=sorted(delivery.amendments.by_person[index]) if delivery.amendments else [],
             url=f"{base}/documents/{index}" if delivery.served else None,
         )
         for index, (document, name) in enumerate(zip(split.documents, names, strict=True))
@@ -117,12 +152,17 @@ def _result(split: Split, names: list[str], delivery: Delivery) -> BundleResult:
         "confidence": split.confidence,
         "needs_review": split.needs_review,
     }
+    # No text runs on across a cut, nor into or out of a page that has been moved.
     starts = {document.start for document in split.documents}
+    starts |= {move.page + side for move in arrangement.moves for side in (0, 1)}
     gaps = [gap for gap in delivery.gaps if starts.isdisjoint(range(gap.after + 1, gap.before + 1))]
     return BundleResult(
         **(dict(summary) | outcome),
         ranges=split.ranges,
         documents=documents,
+        moves=list(arrangement.moves),
+        turns=[Turn.model_validate({"page": page, "degrees": by}) for page, by in sorted(arrangement.turns.items())],
+        empty_pages=list(split.empty_pages),
         boundaries=[BoundaryResult(**vars(boundary)) for boundary in split.boundaries],
         continuity=[GapResult.of(**vars(gap)) for gap in gaps],
         archive_url=f"{base}/archive" if delivery.served else None,

@@ -5,7 +5,9 @@ import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from app.errors import explain, trace
@@ -15,8 +17,10 @@ from model import splitting
 from model.continuity.page_text import page_text
 from model.page.profile import profile_page
 from model.values import Document, Split, SplitOptions
+from pdfio.backends.pdfium import open_document
 from pdfio.bundle import Bundle
 from pdfio.errors import PdfError
+from pdfio.export import export_parts
 from pdfio.intake import admit as intake
 from pdfio.limits import Limits
 from pdfio.preview import render_preview
@@ -53,20 +57,12 @@ def split_by_rule(slices: Sequence[bytes], options: SplitOptions) -> Split:
     return splitting.split_by_rule(unpack(slices), options)
 
 
-def describe(slices: Sequence[bytes], pages: range, options: SplitOptions) -> list[Document]:
-    """The documents that `options.ranges` make of this stretch of pages."""
-    start = pages.start
-    ranges = tuple((first - start, end - start) for first, end in options.ranges or () if first in pages)
-    split = split_by_rule(slices, replace(options, ranges=ranges))
-    return [
-        replace(
-            document,
-            start=document.start + start,
-            end=document.end + start,
-            dropped_pages=tuple(page + start for page in document.dropped_pages),
-        )
-        for document in split.documents
-    ]
+def describe(slices: Sequence[bytes], read: Sequence[int], documents: Sequence[Sequence[int]]) -> Sequence[Document]:
+    """What each of these lists of pages is, as a document. `slices` hold the pages `read`."""
+    profiles = dict(zip(read, unpack(slices), strict=True))
+    ranges = tuple(pairwise(accumulate(map(len, documents), initial=0)))
+    in_order = [profiles[page] for pages in documents for page in pages]
+    return splitting.split_by_rule(in_order, SplitOptions(ranges=ranges)).documents
 
 
 def export(split: Split, model: str | None, delivery: Delivery) -> Packed:
@@ -74,9 +70,30 @@ def export(split: Split, model: str | None, delivery: Delivery) -> Packed:
         return pack(split, model, delivery)
 
 
-def preview(path: Path, index: int, width: int) -> bytes:
+def preview(path: Path, index: int, width: int, turn: int = 0, password: str | None = None) -> bytes:
     with _blaming_the_file():
-        return render_preview(path, index, width)
+        return render_preview(path, index, width, turn, password)
+
+
+def check_password(path: Path, password: str) -> None:
+    try:
+        with open_document(path, password):
+            return
+    except PdfError as error:
+        if error.code == "password_required":
+            raise PdfError("wrong_password", "That password does not open this file.") from None
+        raise
+
+
+def reorder(path: Path, order: Sequence[int], limits: Limits) -> None:
+    """Replace a file by these of its pages."""
+    target = path.with_suffix(".reordered")
+    with _blaming_the_file():
+        with open_document(path) as pdf:
+            bundle = Bundle(path, len(pdf))
+        with TemporaryDirectory(dir=path.parent) as loose:
+            export_parts(bundle, [order], [target], Path(loose), None, limits)
+    target.replace(path)
 
 
 def separators() -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from app.errors import ServiceError
-from app.options import DEFAULT_TEMPLATE, split_options
+from app.options import DEFAULT_TEMPLATE, Keeping, split_options
 from app.pipeline.naming import check_template, quotes_text
 from model.option_checks import check_options
 from model.values import SplitOptions
@@ -30,6 +30,22 @@ class SplitRequest:
         """From a form's fields or a command's options, which have the same names."""
         ranges = None if given.get("ranges") is None else parse_ranges(given["ranges"])
         return cls(split_options({**given, "ranges": ranges}), given["name"], given.get("password"))
+
+    def to_fields(self) -> dict[str, Any]:
+        """What `from_fields` would make this of."""
+        options = self.options
+        return (
+            vars(self)
+            | vars(options)
+            | {
+                "ranges": options.ranges and json.dumps(options.ranges),
+                "blank_pages": Keeping.DROP if options.drop_blank_pages else Keeping.KEEP,
+                "separators": Keeping.DROP if options.drop_separators else Keeping.KEEP,
+            }
+        )
+
+    def with_fields(self, changed: Mapping[str, Any]) -> "SplitRequest":
+        return self.from_fields({**self.to_fields(), **changed})
 
     def check(self, bundle: Bundle | None = None) -> None:
         """Refuse what is wrong in itself or, once the file is open, wrong for `bundle`."""

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -10,7 +10,8 @@ from pathlib import Path
 
 from app import metrics
 from app.errors import ServiceError
-from app.pipeline import corrected, model_steps, pdf_steps
+from app.pipeline import model_steps, pdf_steps
+from app.pipeline.corrected import Change, runs_of
 from app.pipeline.packing import Delivery, Packed
 from app.pipeline.request import SplitRequest
 from app.pipeline.slices import OnPages, ReadStep, read_in_slices
@@ -18,9 +19,9 @@ from app.pipeline.together import together
 from app.pipeline.upload_names import upload_name
 from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
-from app.schemas.bundles import BundleResult, BundleSummary, Progress, Status
+from app.schemas.bundles import BundleSummary, Progress, Status
 from app.settings import MB, Settings
-from model.values import Gap, Split, SplitOptions
+from model.values import Document, Gap
 from pdfio.bundle import Bundle
 
 
@@ -85,20 +86,22 @@ class Pipeline:
         delivery = Delivery(bundle, order, summary, workdir, self.settings.limits, served=False)
         return await self.split(delivery, checkpoint or self.settings.checkpoint, on_pages)
 
-    async def resplit(self, delivery: Delivery, before: BundleResult, options: SplitOptions) -> tuple[Split, Packed]:
-        """Export a bundle again with a person's `options.ranges`. Only the stretches that changed are read again."""
-        bundle, ranges, budget = delivery.bundle, options.ranges or (), CpuBudget()
-        documents = corrected.unchanged_documents(before, ranges)
-        for pages in corrected.changed_stretches(before, ranges):
-            slices = await self._read(pdf_steps.read, bundle, pages, None, budget)
-            documents += await self.pool.run(pdf_steps.describe, slices, pages, options, budget=budget)
-        if delivery.order.options.continuity:
-            gaps = {entry.before: Gap(entry.after, entry.before, entry.probability) for entry in before.continuity}
-            for pages in corrected.joined_documents(before, ranges):
-                gaps |= {gap.before: gap for gap in await self._gaps(bundle, pages, None, budget)}
-            delivery = replace(delivery, gaps=tuple(gaps[page] for page in sorted(gaps)))
-        split = corrected.confirmed_split(documents, before)
-        return split, await self.pool.run(pdf_steps.export, split, before.model, delivery, budget=budget)
+    async def correct(self, delivery: Delivery, change: Change, archive: Path) -> Packed:
+        """Pack a bundle again as a person wants it. What has not changed is taken from its earlier `archive`."""
+        bundle, before, password, budget = delivery.bundle, change.before, delivery.order.password, CpuBudget()
+        described: Sequence[Document] = []
+        if documents := list(change.to_read.values()):
+            pages, slices = sorted(page for own in documents for page in own), []
+            for run in runs_of(pages):
+                slices += await self._read(pdf_steps.read, bundle, run, password, budget)
+            described = await self.pool.run(pdf_steps.describe, slices, pages, documents, budget=budget)
+        gaps = {entry.before: Gap(entry.after, entry.before, entry.probability) for entry in before.continuity}
+        if delivery.order.options.continuity and change.needs_source:
+            for run in change.joined():
+                gaps |= {gap.before: gap for gap in await self._gaps(bundle, run, password, budget)}
+        in_order = tuple(gaps[page] for page in sorted(gaps))
+        delivery = replace(delivery, gaps=in_order, amendments=change.amendments(archive))
+        return await self.pool.run(pdf_steps.export, change.split(described), before.model, delivery, budget=budget)
 
     async def _gaps(self, bundle: Bundle, pages: range, password: str | None, budget: CpuBudget) -> tuple[Gap, ...]:
         """Whether the text runs on. The pages are read anew, so that asking for this cannot change a split."""

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, WithJsonSchema
 
 from model.continuity.pairs import MERGE_ABOVE
 
@@ -13,6 +13,7 @@ RANGE_SCHEMA = WithJsonSchema(
     {"type": "array", "items": {"type": "integer", "minimum": 0}, "minItems": 2, "maxItems": 2}
 )
 PageRange = Annotated[tuple[int, int], RANGE_SCHEMA]
+Page = Annotated[StrictInt, Field(ge=0)]
 
 
 class Status(StrEnum):
@@ -28,6 +29,23 @@ class Output(BaseModel):
     model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
+class Move(BaseModel):
+    """A page that is in another place than its range gives it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    page: Page
+    document: Page = Field(description="The index of the document whose file holds the page.")
+    before: Page | None = Field(None, description="The page of that range whose place it precedes. Null is its end.")
+
+
+class Turn(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    page: Page
+    degrees: Literal[0, 90, 180, 270] = Field(description="Clockwise, from the way the bundle shows the page.")
+
+
 class DocumentResult(Output):
     range: PageRange = Field(description="0-based and half-open.")
     first_page: int = Field(description="1-based.")
@@ -35,10 +53,14 @@ class DocumentResult(Output):
     filename: str
     confidence: float = Field(description="The probability that exactly these pages are one document.")
     dropped_pages: list[int] = Field(description="Pages of the range that were left out of the file.")
+    kind: str | None = None
+    issuer: str | None = None
+    key: str | None = Field(default=None, description="The value that its pages share.")
     title: str | None = None
     date: str | None = Field(default=None, description="ISO 8601.")
     reference: str | None = Field(default=None, description="An invoice, order or case number.")
     numbering_faults: list[str] = Field(default=[], description="Pages missing, doubled or out of order.")
+    corrected: list[str] = Field(default=[], description="The fields that a person has set or confirmed.")
     url: str | None = None
 
 
@@ -85,10 +107,18 @@ class BundleSummary(Output):
     needs_review: bool = False
     confirmed: bool = Field(default=False, description="A person has confirmed or corrected the ranges.")
     password_protected: bool = False
-    revision: int = Field(default=0, description="Rises with each change of the ranges. Send it back as `If-Match`.")
+    revision: int = Field(default=0, description="Rises with each change. Send it back as `If-Match`.")
     error: Failure | None = Field(default=None, description="Why the job failed.")
     created_at: datetime
     expires_at: datetime | None = Field(default=None, description="When the bundle will be erased.")
+
+
+class BundleCounts(Output):
+    all: int
+    needs_review: int
+    confirmed: int
+    unfinished: int = Field(description="Queued or running.")
+    failed: int
 
 
 _ID = "3f9c1b7e5a2d4c68b0e1f7a9d3c5e8b2"
@@ -140,6 +170,9 @@ class BundleResult(BundleSummary):
 
     ranges: list[PageRange] = Field(default=[], description="They tile `[0, pages)`.")
     documents: list[DocumentResult] = []
+    moves: list[Move] = Field(default=[], description="Pages that a person has moved. They stay in their ranges.")
+    turns: list[Turn] = Field(default=[], description="Pages that are turned in their files.")
+    empty_pages: list[int] = Field(default=[], description="Blank pages and separator sheets, dropped or not.")
     boundaries: list[BoundaryResult] = Field(default=[], description="One for each position that was scored.")
     continuity: list[GapResult] = Field(default=[], description="If asked for, one for each gap inside a document.")
     attachments: list[str] = Field(default=[], description="Files in the archive that belong to no one document.")

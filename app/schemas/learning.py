@@ -21,6 +21,12 @@ class Example(Output):
     origin: Origin
     filename: str
     ranges: list[PageRange]
+    fields: list[dict[str, str | None]] | None = Field(
+        default=None, description="For each range, the values that a person set or confirmed. Null if there are none."
+    )
+    page_order: list[int] | None = Field(
+        default=None, description="If pages were moved or left out, those that remain, along which `ranges` count."
+    )
     labelled_at: datetime
     expires_at: datetime | None = Field(default=None, description="When it goes with its bundle, unless it is kept.")
 

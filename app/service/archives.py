@@ -40,6 +40,7 @@ async def store_archive(
         "needs_review": packed.needs_review,
         "archive": archive,
         "result_json": packed.manifest,
+        "search_text": packed.search_text,
     }
 
     async def store() -> str | None:

@@ -28,9 +28,9 @@ async def split_now(service: Service, upload: Path, filename: str, order: SplitR
         await service.database.run(rows.insert, record, columns)
         return True
 
-    # A protected file is not stored: its password is not kept, so it could never be opened.
-    source = {} if bundle.needs_password else {record.source: bundle.path}
-    archive = await store_archive(service, delivery, packed, insert, durable=False, more_files=source)
+    archive = await store_archive(
+        service, delivery, packed, insert, durable=False, more_files={record.source: bundle.path}
+    )
     return replace(record, archive=archive), packed.result
 
 

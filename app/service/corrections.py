@@ -1,60 +1,123 @@
-"""A person confirms or corrects a bundle's ranges."""
+"""A person confirms or corrects a bundle, or has it split again."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from app.errors import ServiceError, explain
-from app.pipeline.packing import Delivery
-from app.schemas.learning import Origin
+from app.pipeline.corrected import Change
+from app.pipeline.packing import Delivery, Packed
+from app.schemas.corrections import Correction
 from app.service.archives import store_archive
-from app.service.bundles import refuse_protected
+from app.service.bundles import find_done
 from app.service.context import Service
-from app.service.examples import find, keep, labelled
+from app.service.examples import find, keep, reviewed
 from app.service.retention import expiring
+from app.service.sources import opened_source
 from app.store import bundles as rows
 from app.store import examples
 from app.store.bundles import Record
-from model.option_checks import check_options
-from model.values import Range, SplitOptions
 
 log = logging.getLogger("unbundle")
 
+# The revisions that a caller has seen, or None if any will do.
+Seen = Collection[str] | None
+Alongside = Callable[[sa.Connection], object]
 
-async def correct(service: Service, record: Record, ranges: Sequence[Range], seen_current: bool) -> str:
-    """Export a finished bundle again with `ranges`, and give the new result.
 
-    `seen_current` says that the caller was looking at the record's revision.
-    """
-    summary, asked = record.summary, record.order.options
-    refuse_protected(summary.password_protected, "its ranges cannot be corrected")
-    if not seen_current:
+async def correct(service: Service, bundle_id: str, correction: Correction, seen: Seen, password: str | None) -> Record:
+    """Confirm a finished bundle as `correction` has it. Only what that changes is read and exported again."""
+    record = await _revise(service, bundle_id, seen, partial(_correct, service, correction, password))
+    if service.settings.keep_examples and not record.summary.password_protected:
+        await _keep(service, bundle_id)
+    return record
+
+
+async def split_again(
+    service: Service, bundle_id: str, options: Mapping[str, Any], seen: Seen, password: str | None
+) -> Record:
+    """Split a finished bundle's own file with some other `options`. A failure leaves it as it was."""
+    return await _revise(service, bundle_id, seen, partial(_split_again, service, options, password))
+
+
+def check_seen(record: Record, seen: Seen) -> None:
+    if seen is not None and str(record.summary.revision) not in seen:
         raise _stale()
-    options = SplitOptions(
-        ranges=tuple(ranges), drop_blank_pages=asked.drop_blank_pages, drop_separators=asked.drop_separators
-    )
-    check_options(options, summary.pages)
-    service.scratch.check_room()
-    confirmed = expiring(service, summary).model_copy(update={"confirmed": True})
-    async with service.scratch.workdir() as workdir, service.files.local(record.source) as source:
-        delivery = Delivery(record.bundle_at(source), record.order, confirmed, workdir, service.settings.limits)
-        split, packed = await service.pipeline.resplit(delivery, record.result, options)
 
-        def save(connection: sa.Connection, columns: dict[str, Any]) -> bool:
-            if saved := rows.update_revision(connection, summary.id, summary.revision, columns):
-                examples.put(connection, labelled(confirmed, split.ranges, Origin.REVIEW))
-            return saved
 
-        save_row = partial(service.database.run, save, durable=True)
-        if not await store_archive(service, delivery, packed, save_row, durable=True):
-            raise _stale()
-    await service.files.remove(str(record.archive))
-    if service.settings.keep_examples:
-        await _keep(service, summary.id)
-    return packed.result
+async def _revise(service: Service, bundle_id: str, seen: Seen, work: Callable[[Record], Awaitable[Record]]) -> Record:
+    """Do `work` on the latest revision, and again if another change comes first and the caller does not mind."""
+    record = await find_done(service, bundle_id)
+    while True:
+        check_seen(record, seen)
+        service.scratch.check_room()
+        try:
+            return await work(record)
+        except Exception:
+            # A deletion or another change takes files away from under the work, and is then the true cause.
+            tried, record = record, await find_done(service, bundle_id)
+            if record.summary.revision == tried.summary.revision:
+                raise
+
+
+async def _correct(service: Service, correction: Correction, password: str | None, record: Record) -> Record:
+    change, protected = Change.of(record.result, correction), record.summary.password_protected
+    if protected and any(values.keys() - {"filename"} for values in change.by_person):
+        raise ServiceError("password_protected", "Nothing from inside a protected file is stored, so it has no fields.")
+    confirmed = expiring(service, record.summary).model_copy(update={"confirmed": True})
+    order = replace(record.order, password=password)
+    async with service.scratch.workdir() as workdir, AsyncExitStack() as stack:
+        bundle = replace(record.bundle_at(workdir / "not read"), needs_password=protected)
+        if change.needs_source:
+            bundle = await stack.enter_async_context(opened_source(service, record, password))
+        archive = await stack.enter_async_context(service.files.local(str(record.archive)))
+        delivery = Delivery(bundle, order, confirmed, workdir, service.settings.limits)
+        packed = await service.pipeline.correct(delivery, change, archive)
+
+        def alongside(connection: sa.Connection) -> None:
+            if not protected:
+                examples.put(connection, reviewed(confirmed, change))
+
+        return await _save(service, record, delivery, packed, {}, alongside)
+
+
+async def _split_again(service: Service, options: Mapping[str, Any], password: str | None, record: Record) -> Record:
+    order = replace(record.order.with_fields(options), password=password)
+    # Whoever waits for a bundle in the queue waits for a person's word, so only a confirmation takes it out.
+    summary = expiring(service, record.summary).model_copy(update={"confirmed": False})
+    async with service.scratch.workdir() as workdir, opened_source(service, record, password) as bundle:
+        order.check(bundle)
+        delivery = Delivery(bundle, order, summary, workdir, service.settings.limits, in_queue=summary.needs_review)
+        packed = await service.pipeline.split(delivery, await service.checkpoint())
+        return await _save(service, record, delivery, packed, {"order_json": order.to_json()}, lambda _: None)
+
+
+async def _save(
+    service: Service, record: Record, delivery: Delivery, packed: Packed, more: dict[str, Any], alongside: Alongside
+) -> Record:
+    """Replace the record's archive and result, in one transaction with `alongside`."""
+    summary = record.summary
+
+    def save(connection: sa.Connection, columns: dict[str, Any]) -> bool:
+        if saved := rows.update_revision(connection, summary.id, summary.revision, columns | more):
+            alongside(connection)
+        return saved
+
+    if not await store_archive(
+        service, delivery, packed, partial(service.database.run, save, durable=True), durable=True
+    ):
+        raise _stale()
+    try:
+        await service.files.remove(str(record.archive))
+    except ServiceError as error:
+        log.warning("id=%s keeps its earlier archive until it is erased: %s", summary.id, error.code)
+    revised = delivery.summary.model_copy(update={"revision": summary.revision + 1})
+    return replace(record, summary=revised, result_json=packed.manifest)
 
 
 async def _keep(service: Service, bundle_id: str) -> None:
@@ -66,6 +129,4 @@ async def _keep(service: Service, bundle_id: str) -> None:
 
 
 def _stale() -> ServiceError:
-    return ServiceError(
-        "stale_revision", "Someone else has changed this bundle. Load it again, then redo your changes."
-    )
+    return ServiceError("stale_revision", "Someone else has changed this bundle. Load it again to see their version.")

@@ -6,12 +6,16 @@ import json
 import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from app.errors import ServiceError
+from app.pipeline import pdf_steps
+from app.pipeline.corrected import Change, Values
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import new_summary
 from app.schemas.bundles import BundleSummary
+from app.schemas.corrections import DocumentFields
 from app.schemas.learning import Example, Origin
 from app.service.archives import removed_on_failure
 from app.service.bundles import refuse_protected
@@ -21,19 +25,34 @@ from model.values import Range, SplitOptions
 from pdfio.errors import PdfError
 
 
-def labelled(bundle: BundleSummary, ranges: Sequence[Range], origin: Origin) -> Example:
+def reviewed(bundle: BundleSummary, change: Change) -> Example:
+    """A confirmed bundle, with its pages as its documents have them. As they came, they could teach wrong cuts."""
+    parts = change.arrangement.keeping(change.empty_pages).parts
+    order = [page for part in parts for page in part]
+    ranges = list(pairwise(accumulate(map(len, parts), initial=0)))
+    fields = [
+        {name: values[name] for name in DocumentFields.model_fields if name in values} for values in change.by_person
+    ]
+    example = _labelled(bundle, ranges, fields, Origin.REVIEW)
+    return example if order == list(range(bundle.pages)) else example.model_copy(update={"page_order": order})
+
+
+def _labelled(bundle: BundleSummary, ranges: Sequence[Range], fields: list[Values], origin: Origin) -> Example:
     facts = bundle.model_dump(include={"id", "filename", "expires_at"})
-    return Example(**facts, origin=origin, ranges=list(ranges), labelled_at=datetime.now(UTC))
+    known = fields if any(fields) else None
+    return Example(**facts, origin=origin, ranges=list(ranges), fields=known, labelled_at=datetime.now(UTC))
 
 
-async def add(service: Service, upload: Path, filename: str, ranges: tuple[Range, ...]) -> Example:
+async def add(
+    service: Service, upload: Path, filename: str, ranges: tuple[Range, ...], fields: list[Values]
+) -> Example:
     """Keep an upload, which lies in a folder of its own."""
     try:
         bundle = await service.pipeline.admit(upload, upload.parent, SplitRequest(SplitOptions(ranges=ranges)))
     except PdfError as error:
         refuse_protected(error.code == "password_required", "it cannot be an example")
         raise
-    example = labelled(new_summary(filename, bundle), ranges, Origin.UPLOAD)
+    example = _labelled(new_summary(filename, bundle), ranges, fields, Origin.UPLOAD)
     async with removed_on_failure(service, rows.folder_of(example.id)):
         await service.files.move_in({rows.own_file(example.id): bundle.path}, durable=True)
         await service.database.run(rows.put, example, durable=True)
@@ -83,9 +102,19 @@ async def write_labelled_folder(service: Service, folder: Path) -> int:
             pdf.unlink()
             continue
         digests.add(digest)
-        labels = {"ranges": example.ranges, "issuer": example.id, "filename": example.filename}
-        pdf.with_suffix(".json").write_text(json.dumps(labels) + "\n", encoding="utf-8")
+        if example.page_order:
+            await service.background.pool.run(pdf_steps.reorder, pdf, example.page_order, service.settings.limits)
+        pdf.with_suffix(".json").write_text(json.dumps(_labels(example)) + "\n", encoding="utf-8")
     return len(digests)
+
+
+def _labels(example: Example) -> dict[str, object]:
+    labels: dict[str, object] = {"ranges": example.ranges, "issuer": example.id, "filename": example.filename}
+    if example.fields:
+        labels["fields"] = example.fields
+        if all(kinds := [fields.get("kind") for fields in example.fields]):
+            labels["kinds"] = kinds
+    return labels
 
 
 async def _copy(service: Service, example: Example, target: Path) -> bool:

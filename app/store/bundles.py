@@ -11,12 +11,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from app.pipeline.request import SplitRequest
+from app.pipeline.search_text import folded
 from app.schemas.bundles import BundleResult, BundleSummary, Failure, Progress, Status
 from app.store.tables import bundles
 from pdfio.bundle import Bundle
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
-_SUMMARY = [column for column in bundles.c if column.name not in ("order_json", "result_json", "intake_warnings")]
+_SUMMARY = [
+    column for column in bundles.c if column.name not in ("order_json", "result_json", "intake_warnings", "search_text")
+]
 
 
 class ListOrder(StrEnum):
@@ -77,29 +80,39 @@ def insert(connection: sa.Connection, record: Record, more: dict[str, Any]) -> N
         "created_at": summary.created_at.timestamp(),
         "webhook_url": record.webhook_url,
         "intake_warnings": record.intake_warnings,
+        "search_text": folded(summary.filename),
         "order_json": record.order.to_json(),
     }
     connection.execute(bundles.insert(), row | more)
 
 
 def get(connection: sa.Connection, bundle_id: str) -> Record | None:
-    return _find(connection, bundles.c.id == bundle_id, _unexpired())
+    return _find(connection, bundles.c.id == bundle_id, unexpired())
 
 
 def get_by_key(connection: sa.Connection, idempotency_key: str) -> Record | None:
-    found = _find(connection, bundles.c.idempotency_key == idempotency_key, _unexpired())
+    found = _find(connection, bundles.c.idempotency_key == idempotency_key, unexpired())
     if found is None:
         # An expired bundle may not have been erased yet, and must not hold on to its key.
-        holder = bundles.update().where(bundles.c.idempotency_key == idempotency_key, ~_unexpired())
+        holder = bundles.update().where(bundles.c.idempotency_key == idempotency_key, ~unexpired())
         connection.execute(holder.values(idempotency_key=None))
     return found
 
 
 def page(
-    connection: sa.Connection, filters: dict[str, Any], order: ListOrder, limit: int, offset: int
+    connection: sa.Connection,
+    filters: dict[str, Any],
+    order: ListOrder,
+    limit: int,
+    offset: int,
+    more: Sequence[sa.ColumnElement[bool]] = (),
 ) -> tuple[list[BundleSummary], int]:
     """Some of the bundles whose columns equal `filters`, and how many there are in all."""
-    conditions = [_unexpired(), *(bundles.c[name] == value for name, value in filters.items() if value is not None)]
+    conditions = [
+        unexpired(),
+        *more,
+        *(bundles.c[name] == value for name, value in filters.items() if value is not None),
+    ]
     query = sa.select(*_SUMMARY).where(*conditions).order_by(*_ORDER_BY[order], bundles.c.id)
     rows = connection.execute(query.limit(limit).offset(offset))
     return [_summary(row) for row in rows], _count(connection, *conditions)
@@ -136,7 +149,7 @@ def delete(connection: sa.Connection, bundle_id: str) -> None:
     connection.execute(bundles.delete().where(bundles.c.id == bundle_id))
 
 
-def _unexpired() -> sa.ColumnElement[bool]:
+def unexpired() -> sa.ColumnElement[bool]:
     return sa.or_(bundles.c.expires_at.is_(None), bundles.c.expires_at > time.time())
 
 

@@ -26,7 +26,8 @@ def source_of(example: Example) -> str:
 
 def put(connection: sa.Connection, example: Example) -> None:
     """Add an example, or give new ranges to the one with its id. One that is kept stays kept."""
-    labels = {"ranges": example.ranges, "labelled_at": example.labelled_at.timestamp()}
+    labels = example.model_dump(include={"ranges", "fields", "page_order"})
+    labels["labelled_at"] = example.labelled_at.timestamp()
     expires_at = example.expires_at and example.expires_at.timestamp()
     unless_kept = sa.case((examples.c.expires_at.is_not(None), sa.cast(expires_at, sa.Double)))
     relabel = examples.update().where(examples.c.id == example.id).values(**labels, expires_at=unless_kept)
@@ -49,6 +50,11 @@ def newest(
 
 def count(connection: sa.Connection, kept: bool | None) -> int:
     return connection.execute(sa.select(sa.func.count()).select_from(examples).where(*_filters(kept))).scalar_one()
+
+
+def kinds(connection: sa.Connection) -> set[str]:
+    labelled = connection.scalars(sa.select(examples.c.fields).where(examples.c.fields.is_not(None), _unexpired()))
+    return {kind for documents in labelled for fields in documents if (kind := fields.get("kind"))}
 
 
 def keep(connection: sa.Connection, example_id: str) -> Example | None:

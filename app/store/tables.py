@@ -28,6 +28,7 @@ bundles = sa.Table(
     sa.Column("intake_warnings", sa.JSON, nullable=False),
     sa.Column("order_json", sa.Text, nullable=False),
     sa.Column("result_json", sa.Text),
+    sa.Column("search_text", sa.Text),
     sa.Index("ix_bundles_status", "status", "created_at"),
     sa.Index("ix_bundles_review", "needs_review", "confidence"),
 )
@@ -50,6 +51,8 @@ examples = sa.Table(
     sa.Column("labelled_at", sa.Double, nullable=False, index=True),
     sa.Column("expires_at", sa.Double),
     sa.Column("ranges", sa.JSON, nullable=False),
+    sa.Column("fields", sa.JSON(none_as_null=True)),
+    sa.Column("page_order", sa.JSON(none_as_null=True)),
 )
 
 retrainings = sa.Table(

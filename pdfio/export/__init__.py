@@ -1,7 +1,7 @@
 """Pages of a bundle to parts that lose nothing and leak nothing."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,8 +39,12 @@ def export_parts(
     password: str | None,
     limits: Limits,
     edits: Edits = NO_EDITS,
+    ready: Collection[int] = (),
 ) -> Export:
-    """Write each part to its target: any of the bundle's pages, in any order. After a fault, no file is left."""
+    """Write each part to its target: any of the bundle's pages, in any order. After a fault, no file is left.
+
+    The targets of the parts in `ready` hold the same pages from an earlier export into several parts, and can stay.
+    """
     pages = [page for part in parts for page in part]
     if not all(parts) or len(set(pages).intersection(range(bundle.pages)) - edits.withheld) != len(pages):
         raise ValueError("Each part needs pages of the bundle that are in no other part, and not withheld.")
@@ -52,7 +56,7 @@ def export_parts(
                 shutil.copyfileobj(original, file)
             return Export()
         password = (password or "") if bundle.needs_password else ""
-        return _split(bundle, parts, targets, loose_dir, password, edits, output)
+        return _split(bundle, parts, targets, loose_dir, password, edits, ready, output)
     except BaseException:
         output.discard()
         raise
@@ -64,6 +68,9 @@ class _Output:
 
     def check(self, pending: int) -> None:
         self.limits.check_output(self._size + pending)
+
+    def count(self, files: Iterable[Path]) -> None:
+        self._size += sum(file.stat().st_size for file in files)
 
     @contextmanager
     def file(self, path: Path) -> Iterator[BinaryIO]:
@@ -85,17 +92,23 @@ def _split(
     loose_dir: Path,
     password: str,
     edits: Edits,
+    ready: Collection[int],
     output: _Output,
 ) -> Export:
     with open_pdf(bundle.path, password, output.limits) as pdf:
         source = Source(pdf, parts, edits, InvoiceOwners(bundle.path, password, edits.owners(parts)))
         encryption = encryption_like(pdf, password)
-        for number, (_, target) in enumerate(zip(parts, targets, strict=True)):
-            with output.file(target) as file, protected(file, encryption) as clear:
+        # Who owns an attachment depends on all the parts.
+        ready = () if source.attachments.loose() else ready
+        output.count(targets[number] for number in ready)
+        fresh = [number for number in range(len(parts)) if number not in ready]
+        for number in fresh:
+            with output.file(targets[number]) as file, protected(file, encryption) as clear:
                 source.write(number, clear, output.check)
         # pdfium may read a malformed object differently from qpdf.
         in_doubt = source.met_malformed or pdf.get_warnings()
-        if in_doubt and verify_parts(bundle.path, parts, targets, password or None, long_side=200, edits=edits):
+        written = [parts[number] for number in fresh], [targets[number] for number in fresh]
+        if in_doubt and verify_parts(bundle.path, *written, password or None, long_side=200, edits=edits):
             raise damaged("some of its pages can be read only in part")
         warnings, loose = source.warnings(), []
         for number, attachment in enumerate(source.attachments.loose(), 1):

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from app.errors import ServiceError
 from model.head.reasons import REASONS
@@ -34,6 +34,11 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+
+
+@router.get("/", include_in_schema=False)
+async def go_to_review_page() -> Response:
+    return RedirectResponse("review")
 
 
 @router.get("/review", response_class=HTMLResponse)

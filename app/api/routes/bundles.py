@@ -1,25 +1,46 @@
 """The routes on stored bundles."""
 
-import re
+from collections.abc import Awaitable, Callable
 from typing import Annotated
+from urllib.parse import unquote
 
-from fastapi import APIRouter, Header, Path, Query, Response
-from pydantic import BaseModel, ConfigDict, Field, StrictInt
+from fastapi import APIRouter, Depends, Header, Path, Query, Response
+from pydantic import Field, StringConstraints
 
 from app.api.context import TheService
 from app.api.downloads import JPEG, PDF, ZIP, archive_response, binary, document_response
 from app.errors import ServiceError
 from app.pipeline import pdf_steps
-from app.schemas.bundles import RANGE_SCHEMA, BundleResult, BundleSummary, Output, Status
-from app.service.bundles import find, find_done, refuse_protected
-from app.service.corrections import correct
+from app.schemas.bundles import BundleCounts, BundleResult, BundleSummary, Output, Status
+from app.service.bundles import find, find_done
+from app.service.context import Service
+from app.service.corrections import check_seen
 from app.service.retention import erase
+from app.service.sources import opened_source
 from app.store import bundles as rows
-from app.store.bundles import ListOrder
+from app.store import search
+from app.store.bundles import ListOrder, Record
 
 router = APIRouter(tags=["bundles"])
 
 Index = Annotated[int, Path(ge=0, description="0-based.")]
+Words = Annotated[
+    str, Query(max_length=200, description="Words that must all occur in the bundle's name, or its documents' fields.")
+]
+Revision = Annotated[int | None, Query(description="The `revision` last read. If it has changed, the answer is 412.")]
+Id = Annotated[str, StringConstraints(pattern="^[0-9a-zA-Z]{1,32}$")]
+
+
+def _password(
+    password: Annotated[
+        str | None,
+        Header(alias="Bundle-Password", max_length=4096, description="A protected file's password, percent-encoded."),
+    ] = None,
+) -> str | None:
+    return password and unquote(password)
+
+
+Password = Annotated[str | None, Depends(_password)]
 
 
 class BundleList(Output):
@@ -28,33 +49,34 @@ class BundleList(Output):
     next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
 
 
-class Correction(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"ranges": [[0, 2], [2, 3]]}]})
-
-    ranges: list[Annotated[tuple[StrictInt, StrictInt], RANGE_SCHEMA]] = Field(description="They must tile the bundle.")
-
-
 @router.get("/bundles")
 async def list_bundles(
     service: TheService,
     status: Status | None = None,
     needs_review: bool | None = None,
     confirmed: bool | None = None,
+    q: Words = "",
+    id: Annotated[list[Id] | None, Query(max_length=100, description="Only these. Repeat it for each.")] = None,
     order: ListOrder = ListOrder.NEWEST,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> BundleList:
     """List stored bundles. The review queue is `needs_review=true&order=least_sure`."""
     filters = {"status": status, "needs_review": needs_review, "confirmed": confirmed}
-    items, total = await service.database.run(rows.page, filters, order, limit, offset)
+    items, total = await service.database.run(rows.page, filters, order, limit, offset, search.matching(q, id or ()))
     return BundleList(items=items, total=total, next_offset=offset + limit if offset + limit < total else None)
+
+
+@router.get("/counts")
+async def count_bundles(service: TheService, q: Words = "") -> BundleCounts:
+    """How many bundles are stored, by state."""
+    return await service.database.run(search.counts, q)
 
 
 @router.get("/bundles/{id}", response_model=BundleResult)
 async def get_bundle(service: TheService, id: str) -> Response:
     """A bundle's status and progress and, once it is done, its result. The `ETag` is its `revision`."""
-    record = await find(service, id)
-    return _versioned(record.result_json or record.result.model_dump_json(), record.summary.revision)
+    return versioned(await find(service, id))
 
 
 @router.delete("/bundles/{id}", status_code=204)
@@ -65,48 +87,48 @@ async def delete_bundle(service: TheService, id: str) -> None:
 
 
 @router.get("/bundles/{id}/archive", response_class=Response, responses=binary(ZIP, "The parts and manifest.json."))
-async def download_archive(service: TheService, id: str) -> Response:
+async def download_archive(service: TheService, id: str, revision: Revision = None) -> Response:
     """All the parts, with names that sort in page order."""
-    return await archive_response(service, await find_done(service, id))
+    return await _of_revision(service, id, revision, lambda record: archive_response(service, record))
 
 
 @router.get("/bundles/{id}/documents/{n}", response_class=Response, responses=binary(PDF, "The part."))
-async def download_document(service: TheService, id: str, n: Index) -> Response:
+async def download_document(service: TheService, id: str, n: Index, revision: Revision = None) -> Response:
     """One part."""
-    return await document_response(service, await find_done(service, id), n)
+    return await _of_revision(service, id, revision, lambda record: document_response(service, record, n))
 
 
 @router.get("/bundles/{id}/pages/{n}/preview", response_class=Response, responses=binary(JPEG, "The page."))
 async def preview_page(
-    service: TheService, id: str, n: Index, width: Annotated[int, Query(ge=32, le=2000, description="In pixels.")] = 600
-) -> Response:
-    """A picture of one page."""
-    record = await find(service, id)
-    refuse_protected(record.summary.password_protected, "its pages cannot be previewed")
-    if n >= record.summary.pages:
-        raise ServiceError("not_found", f"This bundle's pages are numbered 0 to {record.summary.pages - 1}.")
-    async with service.files.local(record.source) as source:
-        picture = await service.pipeline.pool.run(pdf_steps.preview, source, n, width)
-    return Response(picture, media_type=JPEG, headers={"Cache-Control": "private, max-age=3600"})
-
-
-@router.put("/bundles/{id}/ranges", response_model=BundleResult)
-async def set_ranges(
     service: TheService,
     id: str,
-    correction: Correction,
-    if_match: Annotated[
-        str | None, Header(alias="If-Match", description="The `ETag` last read. If it has changed, the answer is 412.")
-    ] = None,
+    n: Index,
+    password: Password,
+    width: Annotated[int, Query(ge=32, le=2000, description="In pixels.")] = 600,
+    turn: Annotated[int, Query(ge=0, le=270, multiple_of=90, description="Clockwise, in degrees.")] = 0,
 ) -> Response:
-    """Confirm or correct the ranges, and export the parts again."""
-    record = await find_done(service, id)
-    # A proxy that compresses marks the tag as weak.
-    tags = re.findall(r"[^\s,\"]+", (if_match or "*").replace("W/", ""))
-    current = "*" in tags or str(record.summary.revision) in tags
-    return _versioned(await correct(service, record, correction.ranges, current), record.summary.revision + 1)
+    """A picture of one page. No cache may keep it: it would outlive the key, and the bundle."""
+    record = await find(service, id)
+    if n >= record.summary.pages:
+        raise ServiceError("not_found", f"This bundle's pages are numbered 0 to {record.summary.pages - 1}.")
+    async with opened_source(service, record, password) as bundle:
+        password = password if bundle.needs_password else None
+        picture = await service.pipeline.pool.run(pdf_steps.preview, bundle.path, n, width, turn, password)
+    return Response(picture, media_type=JPEG, headers={"Cache-Control": "no-store"})
 
 
-def _versioned(result: str, revision: int) -> Response:
-    headers = {"ETag": f'"{revision}"', "Cache-Control": "no-store"}
-    return Response(result, media_type="application/json", headers=headers)
+def versioned(record: Record) -> Response:
+    headers = {"ETag": f'"{record.summary.revision}"', "Cache-Control": "no-store"}
+    return Response(record.result_json or record.result.model_dump_json(), 200, headers, "application/json")
+
+
+async def _of_revision(
+    service: Service, bundle_id: str, revision: int | None, respond: Callable[[Record], Awaitable[Response]]
+) -> Response:
+    seen = None if revision is None else [str(revision)]
+    check_seen(record := await find_done(service, bundle_id), seen)
+    response = await respond(record)
+    if seen:
+        # A correction may have come before the archive was opened.
+        check_seen(await find_done(service, bundle_id), seen)
+    return response

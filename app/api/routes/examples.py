@@ -6,19 +6,28 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError
 
 from app.api.context import TheService
 from app.api.downloads import ZIP, binary, download
 from app.api.uploads import UploadedBundle, UploadRoute, received
+from app.errors import ServiceError
 from app.pipeline.request import parse_ranges
 from app.schemas.bundles import Output
+from app.schemas.corrections import DocumentFields, Kind
 from app.schemas.learning import Example
 from app.service import examples
 from app.store import examples as rows
 
 router = APIRouter(prefix="/admin/examples", tags=["learning"])
 upload_router = APIRouter(prefix=router.prefix, tags=router.tags, route_class=UploadRoute)
+kinds_router = APIRouter(tags=router.tags)
+
+
+class _Labels(BaseModel):
+    fields: Json[list[DocumentFields]] | None = None
+    kinds: Json[list[Kind]] | None = None
 
 
 class ExampleForm(BaseModel):
@@ -26,12 +35,42 @@ class ExampleForm(BaseModel):
 
     file: UploadedBundle
     ranges: str = Field(description="JSON: the documents, which must tile the bundle.", examples=["[[0,2],[2,3]]"])
+    fields: str | None = Field(
+        None,
+        description="JSON: for each range, what is known of `kind`, `issuer`, `date`, `reference` and `title`.",
+        examples=['[{"kind": "invoice", "date": "2026-02-27"}, {}]'],
+    )
+    kinds: str | None = Field(None, description="JSON: each range's kind.", examples=['["invoice","letter"]'])
+
+    def known(self, count: int) -> list[dict[str, str | None]]:
+        """What the form says of each of `count` documents."""
+        try:
+            given = _Labels.model_validate(self.model_dump(include={"fields", "kinds"}, exclude_none=True))
+        except ValidationError as error:
+            raise RequestValidationError(
+                [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
+            ) from None
+        if any(labels is not None and len(labels) != count for labels in (given.fields, given.kinds)):
+            raise ServiceError("invalid_option", f"`fields` and `kinds` need one entry for each of the {count} ranges.")
+        kinds = [{"kind": kind} for kind in given.kinds] if given.kinds else [{}] * count
+        fields = given.fields or [DocumentFields()] * count
+        return [kind | own.model_dump(exclude_unset=True) for kind, own in zip(kinds, fields, strict=True)]
 
 
 class ExampleList(Output):
     items: list[Example]
     total: int = Field(description="How many examples pass the filter.")
     next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
+
+
+class KindList(Output):
+    items: list[str]
+
+
+@kinds_router.get("/kinds")
+async def list_kinds(service: TheService) -> KindList:
+    """The kinds of document that the shipped model knows, and those that people have given to examples."""
+    return KindList(items=sorted(await service.database.run(rows.kinds)))
 
 
 @upload_router.post("", status_code=201)
@@ -41,7 +80,7 @@ async def add_example(
     """Add a labelled bundle. It stays until it is deleted."""
     ranges = parse_ranges(form.ranges)
     async with received(service, form.file) as upload:
-        example = await examples.add(service, upload, form.file.filename or "", ranges)
+        example = await examples.add(service, upload, form.file.filename or "", ranges, form.known(len(ranges)))
     response.headers["Location"] = f"{router.prefix}/{example.id}"
     return example
 
