@@ -2,7 +2,6 @@
 name: unbundle
 
 x-container: &container
-  image: unbundle:cpu
   build: {context: ., dockerfile: docker/Dockerfile, target: cpu}
   init: true
   cap_drop: [ALL]
@@ -16,7 +15,6 @@ x-service: &service
   env_file: [{path: .env, required: false}]
 
 x-gpu: &gpu
-  image: unbundle:gpu
   build: {context: ., dockerfile: docker/Dockerfile, target: gpu}
   profiles: [gpu]
   deploy:
@@ -30,10 +28,13 @@ x-trainer: &trainer
   healthcheck: {disable: true}
   working_dir: /training
   user: ${TRAINER_USER:-1000:1000}
-  environment: {HOME: /tmp, USER: unbundle}
+  environment: {HOME: /tmp, USER: unbundle, UNBUNDLE_DATA_DIR: /training/.unbundle}
   volumes: ["${TRAINING_DIR:-./training-data}:/training"]
 
-x-keys: &keys
+x-listening: &listening
+  # Inside the container these stay as they are, whatever .env says.
+  UNBUNDLE_HOST: 0.0.0.0
+  UNBUNDLE_PORT: "8000"
   UNBUNDLE_API_KEY: ${UNBUNDLE_API_KEY:-}
   UNBUNDLE_ADMIN_KEY: ${UNBUNDLE_ADMIN_KEY:-}
 
@@ -48,18 +49,18 @@ x-replica: &replica
   volumes: ["shared:/shared"]
   depends_on: {postgres: {condition: service_healthy}}
 
-x-ports: &ports ["${PUBLISH:-127.0.0.1:8000}:8000"]
+x-ports: &ports ["${PUBLISH:-127.0.0.1:${UNBUNDLE_PORT:-8000}}:8000"]
 
 services:
   api:
     <<: *service
-    environment: *keys
+    environment: *listening
     ports: *ports
     volumes: ["data:/data"]
 
   api-gpu:
     <<: [*gpu, *service]
-    environment: *keys
+    environment: *listening
     ports: *ports
     volumes: ["data:/data"]
 
@@ -73,7 +74,7 @@ services:
 
   cluster-api:
     <<: *replica
-    environment: {<<: [*keys, *shared], UNBUNDLE_RUN_JOBS: "false"}
+    environment: {<<: [*listening, *shared], UNBUNDLE_RUN_JOBS: "false"}
     ports: *ports
 
   worker:

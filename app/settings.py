@@ -2,11 +2,11 @@
 
 import base64
 import math
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+from loky import cpu_count
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic import PositiveFloat as Seconds
@@ -25,10 +25,6 @@ _CORES_PER_MODEL_WORKER = 4
 
 def _words(value: Any) -> Any:
     return [word.strip() for word in value.split(",") if word.strip()] if isinstance(value, str) else value
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_words)]
@@ -56,8 +52,8 @@ class Settings(BaseSettings):
     continuity_model: str | None = None
     ocr_model: Path | None = None
     separator_barcodes: CommaList = ()
-    workers: Count = Field(default_factory=_cores)
-    model_workers: Count = Field(default_factory=lambda: math.ceil(_cores() / _CORES_PER_MODEL_WORKER))
+    workers: Count = Field(default_factory=lambda: cpu_count())
+    model_workers: Count = Field(default_factory=lambda: math.ceil(cpu_count() / _CORES_PER_MODEL_WORKER))
 
     max_upload_mb: Seconds = 500
     max_pages: Count = Limits.pages

@@ -33,7 +33,7 @@ USER 10001
 WORKDIR /data
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=10s --start-period=120s \
-    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/ready'); exit(c.getresponse().status != 200)"]
+    CMD ["python", "-c", "import os, http.client as h; c = h.HTTPConnection('127.0.0.1', int(os.getenv('UNBUNDLE_PORT') or 8000)); c.request('GET', '/ready'); exit(c.getresponse().status != 200)"]
 ENTRYPOINT ["unbundle"]
 CMD ["serve"]
 
