@@ -8,6 +8,7 @@ from typing import Any
 from model.values import SplitOptions
 
 DEFAULT_TEMPLATE = "{source}-{index}"
+PAGE_LISTS = ("cut_before", "join_before")
 
 
 class Keeping(StrEnum):

@@ -18,6 +18,7 @@ from pdfio.errors import CodedError
 log = logging.getLogger("unbundle")
 
 MEDIA_TYPE = "application/problem+json"
+_LONGEST_NAME = 60
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
 _EXAMPLE: dict[str, Any] = {
     "type": "about:blank",
@@ -51,6 +52,11 @@ def problem_response(error: BaseException, request_id: str) -> Response:
     return Response(problem.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
+def quoted(name: str) -> str:
+    """A field's name for a message. A request that is malformed can give a document's bytes as one."""
+    return f"`{name}`" if len(name) <= _LONGEST_NAME and name.isprintable() else "One field"
+
+
 def handle_framework_errors(app: FastAPI) -> None:
     """Anything else reaches the guard, which answers in the same way."""
     app.add_exception_handler(RequestValidationError, _invalid_request)
@@ -60,7 +66,7 @@ def handle_framework_errors(app: FastAPI) -> None:
 async def _invalid_request(request: Request, error: Any) -> Response:
     # A fault's `input` is left out: it may be the password.
     faults = [
-        f"`{'.'.join(map(str, fault['loc'][1:])) or fault['loc'][0]}`: {_message(fault)}."
+        f"{quoted('.'.join(map(str, fault['loc'][1:])) or fault['loc'][0])}: {_message(fault)}."
         for fault in error.errors()[:5]
     ]
     return problem_response(ServiceError("invalid_option", " ".join(faults)), request.state.request_id)

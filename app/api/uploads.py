@@ -9,12 +9,13 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response, UploadFile
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
+from app.api.forms import UploadRequest, check_envelope
 from app.api.guard import too_large
 from app.errors import ServiceError
 from app.options import DEFAULT_TEMPLATE, Keeping
-from app.pipeline.request import SplitRequest
+from app.pipeline.request import SplitRequest, parse_pages
 from app.service.context import Service
 from app.settings import MB
 from model.values import Method
@@ -25,6 +26,7 @@ _FORM_ALLOWANCE = MB
 UploadedBundle = Annotated[
     UploadFile, WithJsonSchema({"type": "string", "format": "binary", "description": "A PDF or a multi-page TIFF."})
 ]
+PageList = Annotated[list[int], BeforeValidator(parse_pages)]
 
 
 class UploadRoute(APIRoute):
@@ -35,16 +37,16 @@ class UploadRoute(APIRoute):
 
         async def admit(request: Request) -> Response:
             service: Service = request.app.state.service
-            if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-                request.state.stated_limit = service.settings.max_upload_mb * MB
-                request.state.body_limit = request.state.stated_limit + _FORM_ALLOWANCE
+            check_envelope(request)
+            request.state.stated_limit = service.settings.max_upload_mb * MB
+            request.state.body_limit = request.state.stated_limit + _FORM_ALLOWANCE
             service.scratch.check_room(min(int(request.headers.get("content-length", 0)), request.state.body_limit))
             in_hand = request.app.state.uploads[self.path]
             if len(in_hand) >= 2 * service.settings.workers + service.settings.max_waiting:
                 raise ServiceError("overloaded", "Too many uploads are in hand. Try again after `Retry-After` seconds.")
             in_hand.add(request.state.request_id)
             try:
-                return await handle(request)
+                return await handle(UploadRequest(request.scope, request.receive))
             finally:
                 in_hand.remove(request.state.request_id)
 
@@ -65,8 +67,8 @@ class SplitForm(BaseModel):
     )
     every: int | None = Field(None, ge=1, description="With `method=every`: the pages in each document.")
     document_count: int | None = Field(None, ge=1, description="The number of documents, where known.")
-    cut_before: list[int] = Field([], description="Pages that must start a document.")
-    join_before: list[int] = Field([], description="Pages that must not start a document.")
+    cut_before: PageList = Field([], description="Pages that must start a document.")
+    join_before: PageList = Field([], description="Pages that must not start a document.")
     ranges: str | None = Field(None, description="JSON: export exactly these.", examples=["[[0,2],[2,3]]"])
     password: str | None = Field(
         None, max_length=1024, repr=False, description="Opens an encrypted file. Never stored or logged."
@@ -74,6 +76,9 @@ class SplitForm(BaseModel):
     blank_pages: Keeping = Keeping.KEEP
     separators: Keeping = Keeping.KEEP
     continuity: bool = Field(False, description="Also say whether the text runs on at each gap inside a document.")
+    metadata: str | None = Field(
+        None, description="JSON: an object of your own, given back in results and webhooks.", examples=['{"batch": 7}']
+    )
     name: str = Field(
         DEFAULT_TEMPLATE,
         description="The parts' names, from {source}, {index}, {pages}, {first_page}, {last_page}, {title}, {date} "

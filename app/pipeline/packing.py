@@ -158,6 +158,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
     gaps = [gap for gap in delivery.gaps if starts.isdisjoint(range(gap.after + 1, gap.before + 1))]
     return BundleResult(
         **(dict(summary) | outcome),
+        metadata=delivery.order.metadata,
         ranges=split.ranges,
         documents=documents,
         moves=list(arrangement.moves),

@@ -1,14 +1,17 @@
 """What a caller asks to have done with one bundle."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from app.errors import ServiceError
-from app.options import DEFAULT_TEMPLATE, Keeping, split_options
+from app.options import DEFAULT_TEMPLATE, PAGE_LISTS, Keeping, split_options
+from app.pipeline.metadata import Metadata, parse_metadata
 from app.pipeline.naming import check_template, quotes_text
 from model.option_checks import check_options
 from model.values import SplitOptions
@@ -24,12 +27,19 @@ class SplitRequest:
     options: SplitOptions = field(default_factory=SplitOptions)
     name: str = DEFAULT_TEMPLATE
     password: str | None = field(default=None, repr=False)
+    metadata: Metadata | None = field(default=None, repr=False)
 
     @classmethod
     def from_fields(cls, given: Mapping[str, Any]) -> "SplitRequest":
         """From a form's fields or a command's options, which have the same names."""
         ranges = None if given.get("ranges") is None else parse_ranges(given["ranges"])
-        return cls(split_options({**given, "ranges": ranges}), given["name"], given.get("password"))
+        pages = {name: parse_pages(given.get(name) or ()) for name in PAGE_LISTS}
+        return cls(
+            split_options({**given, **pages, "ranges": ranges}),
+            given["name"],
+            given.get("password"),
+            metadata=None if given.get("metadata") is None else parse_metadata(given["metadata"]),
+        )
 
     def to_fields(self) -> dict[str, Any]:
         """What `from_fields` would make this of."""
@@ -39,6 +49,7 @@ class SplitRequest:
             | vars(options)
             | {
                 "ranges": options.ranges and json.dumps(options.ranges),
+                "metadata": None if self.metadata is None else to_json(self.metadata).decode(),
                 "blank_pages": Keeping.DROP if options.drop_blank_pages else Keeping.KEEP,
                 "separators": Keeping.DROP if options.drop_separators else Keeping.KEEP,
             }
@@ -61,12 +72,12 @@ class SplitRequest:
     def to_json(self) -> str:
         """Everything but the password."""
         options = _OPTIONS.dump_python(self.options, mode="json")
-        return json.dumps({"format": _FORMAT, "options": options, "name": self.name})
+        return json.dumps({"format": _FORMAT, "options": options, "name": self.name, "metadata": self.metadata})
 
     @classmethod
     def from_json(cls, text: str) -> "SplitRequest":
         stored = json.loads(text)
-        return cls(_OPTIONS.validate_python(stored["options"]), stored["name"])
+        return cls(_OPTIONS.validate_python(stored["options"]), stored["name"], metadata=stored.get("metadata"))
 
 
 def parse_ranges(text: str) -> tuple[tuple[int, int], ...]:
@@ -75,3 +86,13 @@ def parse_ranges(text: str) -> tuple[tuple[int, int], ...]:
         return _RANGES.validate_json(text, strict=True)
     except ValueError:
         raise ServiceError("invalid_ranges", "`ranges` must be a JSON list of pairs, such as [[0,2],[2,3]].") from None
+
+
+def parse_pages(values: Iterable[object]) -> list[int]:
+    """Read `cut_before` or `join_before`, each of whose values is a page or a list of them."""
+    try:
+        return [int(page) for value in values for page in re.findall(r"[^\s,\[\]]+", str(value))]
+    except ValueError:
+        raise ServiceError(
+            "invalid_option", "`cut_before` and `join_before` take 0-based page indices, such as 2,5."
+        ) from None

@@ -136,6 +136,7 @@ _EXAMPLE: dict[str, Any] = {
     "error": None,
     "created_at": "2026-03-02T09:30:00Z",
     "expires_at": "2026-03-05T09:30:00Z",
+    "metadata": {"batch": 7},
     "ranges": [[0, 1], [1, 2]],
     "documents": [
         {
@@ -168,6 +169,7 @@ class BundleResult(BundleSummary):
 
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
+    metadata: dict[str, Any] | None = Field(default=None, description="The `metadata` that came with the bundle.")
     ranges: list[PageRange] = Field(default=[], description="They tile `[0, pages)`.")
     documents: list[DocumentResult] = []
     moves: list[Move] = Field(default=[], description="Pages that a person has moved. They stay in their ranges.")

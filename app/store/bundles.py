@@ -55,7 +55,7 @@ class Record:
         return (
             BundleResult.model_validate_json(self.result_json)
             if self.result_json
-            else BundleResult(**dict(self.summary))
+            else BundleResult(**dict(self.summary), metadata=self.order.metadata)
         )
 
     def bundle_at(self, path: Path) -> Bundle:

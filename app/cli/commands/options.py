@@ -32,13 +32,14 @@ class SharedOptions:
     threshold: Annotated[float | None, Option(help="With --method threshold: cut above this probability.")] = None
     every: Annotated[int | None, Option(help="With --method every: the pages in each document.")] = None
     document_count: Annotated[int | None, Option(help="The number of documents, where known.")] = None
-    cut_before: Annotated[list[int] | None, Option(help="A 0-based page that must start a document.")] = None
-    join_before: Annotated[list[int] | None, Option(help="A 0-based page that must not start one.")] = None
+    cut_before: Annotated[list[str] | None, Option(help="0-based pages that must start a document, as in 2,5.")] = None
+    join_before: Annotated[list[str] | None, Option(help="0-based pages that must not start one.")] = None
     ranges: Annotated[str | None, Option(help="Export exactly these, as in '[[0,2],[2,3]]'.")] = None
     password: Annotated[str | None, Option(help="Opens an encrypted file.", envvar="UNBUNDLE_PASSWORD")] = None
     blank_pages: Annotated[Keeping, Option(help="Keep blank pages in the parts, or leave them out.")] = Keeping.KEEP
     separators: Annotated[Keeping, Option(help="Keep separator sheets in the parts, or leave them out.")] = Keeping.KEEP
     continuity: Annotated[bool, Option("--continuity", help="In the result: say where text runs on.")] = False
+    metadata: Annotated[str | None, Option(help="A JSON object of your own, given back in the result.")] = None
     name: Annotated[
         str, Option(help="Also: {pages}, {first_page}, {last_page}, {title}, {date}, {reference}.", metavar="TEMPLATE")
     ] = DEFAULT_TEMPLATE
