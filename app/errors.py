@@ -29,11 +29,12 @@ _UNAVAILABLE = (
     "encoder_unavailable",
     "model_unavailable",
     "ocr_unavailable",
+    "shutting_down",
     "store_unavailable",
 )
 _CAUSES = {
     **dict.fromkeys(("worker_crashed", "training_crashed", "internal_error"), Cause.CRASH),
-    **dict.fromkeys((*_UNAVAILABLE, "disk_full", "invalid_setting"), Cause.SURROUNDINGS),
+    **dict.fromkeys((*_UNAVAILABLE, "disk_full", "invalid_setting", "store_mismatch"), Cause.SURROUNDINGS),
 }
 _CRASH_TRIES = 3
 
@@ -48,8 +49,9 @@ _STATUSES = {
     409: ("not_done", "bundle_failed", "password_protected", "source_not_kept", "model_outdated"),
     412: ("stale_revision",),
     413: ("upload_too_large", "too_many_pages", "content_too_large", "output_too_large"),
+    416: ("range_not_satisfiable",),
     429: ("overloaded", "backlog_full"),
-    500: ("internal_error", "invalid_setting", "training_crashed"),
+    500: ("internal_error", "invalid_setting", "store_mismatch", "training_crashed"),
     503: _UNAVAILABLE,
     507: ("disk_full",),
 }

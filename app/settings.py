@@ -19,6 +19,7 @@ from pdfio.limits import Limits
 from pdfio.options import ReadOptions
 
 MB = 1 << 20
+_REVIEW_HOURS = 30 * 24
 # The cues are Python, so one model worker computes them on one core, for about this many PDF processes.
 _CORES_PER_MODEL_WORKER = 4
 
@@ -44,7 +45,9 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     storage_url: str | None = None
     retention_hours: Seconds = 72
-    keep_examples: bool = False
+    review_retention_hours: Seconds | None = None
+    keep_examples: bool | None = None
+    adopt_store: str | None = None
 
     device: CommaList = Field(("auto",), min_length=1)
     checkpoint: Path = SHIPPED
@@ -97,6 +100,12 @@ class Settings(BaseSettings):
         if self.webhook_hosts and self.webhook_secret is None:
             raise ValueError("UNBUNDLE_WEBHOOK_HOSTS needs UNBUNDLE_WEBHOOK_SECRET, which signs each message")
         return self
+
+    @property
+    def review_hours(self) -> float:
+        """How long a bundle waits for review. A retention time that the operator set holds for it too."""
+        chosen = "retention_hours" in self.model_fields_set
+        return self.review_retention_hours or (self.retention_hours if chosen else _REVIEW_HOURS)
 
     @property
     def reading(self) -> ReadOptions:

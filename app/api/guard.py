@@ -20,6 +20,7 @@ log = logging.getLogger("unbundle")
 _BODY_LIMIT = 16 * MB
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE")
 _UNLOGGED = ("/health", "/ready", "/metrics")
+_STOPPING = "The service stopped before it could finish this request. Send it again."
 
 
 class Guard:
@@ -49,6 +50,11 @@ class Guard:
                 log.warning("request=%s broke off: %s", request_id, trace(error))
             else:
                 await problem_response(error, request_id)(scope, receive, stamping)
+        except asyncio.CancelledError:
+            # The server cancels the requests that outlast its shutdown, and would answer them in plain text.
+            if not status:
+                await problem_response(ServiceError("shutting_down", _STOPPING), request_id)(scope, receive, stamping)
+            raise
         finally:
             _record(scope, status, time.monotonic() - started)
 

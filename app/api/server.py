@@ -1,11 +1,14 @@
 """Listening."""
 
+import asyncio
 import logging
 import signal
 import socket
 import tempfile
+from contextlib import suppress
 
 import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.api.access import is_loopback
 from app.api.application import create_app
@@ -14,6 +17,8 @@ from app.service.lifecycle import run_service
 from app.settings import Settings
 
 log = logging.getLogger("unbundle")
+
+_CLEAN_UP_SECONDS = 5
 
 
 async def serve(settings: Settings) -> None:
@@ -27,7 +32,7 @@ async def serve(settings: Settings) -> None:
             # Starlette spools uploads to the temporary folder, which is often in memory.
             tempfile.tempdir = str(service.scratch.path)
             config = uvicorn.Config(
-                create_app(service),
+                _quiet_when_cut_off(create_app(service)),
                 lifespan="off",
                 ws="none",
                 log_config=None,
@@ -45,6 +50,19 @@ async def serve(settings: Settings) -> None:
             host, port = listener.getsockname()[:2]
             log.info("Listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
             await server.serve([listener])
+            # Requests that were cut off still need the service, to clean up and to answer.
+            if cut_off := set(server.server_state.tasks):
+                await asyncio.wait(cut_off, timeout=_CLEAN_UP_SECONDS)
+
+
+def _quiet_when_cut_off(app: ASGIApp) -> ASGIApp:
+    """The guard has answered such a request, so uvicorn need not log it as a crash."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(asyncio.CancelledError):
+            await app(scope, receive, send)
+
+    return call
 
 
 def _bind(settings: Settings) -> socket.socket:

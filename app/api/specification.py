@@ -14,6 +14,7 @@ _PROBLEMS = {
     409: "This cannot be done in the present state, or for a file that needs a password.",
     412: "Someone else has made a change since the revision that the request names.",
     413: "The request is over a limit.",
+    416: "`Range` starts past the end of the file.",
     422: "The file or an option cannot be used.",
     429: "Too much is waiting. Try again after `Retry-After` seconds.",
     500: "A fault in Unbundle.",
@@ -53,10 +54,14 @@ def _statuses(path: str, method: str, operation: dict[str, Any]) -> set[int]:
     statuses = {500, 503} if is_public(path) else {401, 403, 500, 503}
     if "422" in operation["responses"]:
         statuses.add(422)
+    if "206" in operation["responses"]:
+        statuses.add(416)
     if "{" in path:
         statuses |= {404, 409}
     if "requestBody" in operation:
         statuses |= {400, 408, 413}
+    if method == "delete":
+        statuses.add(507)
     if method in ("post", "put"):
         statuses |= {409, 429, 507}
     if any(parameter["name"] in ("If-Match", "revision") for parameter in operation.get("parameters", ())):

@@ -13,6 +13,7 @@ from app.settings import MB, Settings, load_settings
 from app.store.checkpoints import version_of
 from app.store.database import Database
 from app.store.files import FileStore
+from app.store.ownership import check_owner
 from app.store.scratch import Scratch, open_scratch
 from pdfio.scan.recogniser import check_ocr
 
@@ -68,7 +69,12 @@ async def _database(settings: Settings) -> str:
 
 
 async def _file_store(settings: Settings, scratch: Scratch) -> str:
-    await FileStore(settings, scratch.path).check()
+    files, database = FileStore(settings, scratch.path), Database(settings)
+    try:
+        await files.check()
+        await check_owner(database, files)
+    finally:
+        await asyncio.to_thread(database.close)
     return "wrote and removed a file"
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from app.pipeline.amendments import Amendments
 from app.pipeline.arrangement import Arrangement
+from app.pipeline.expiry import Retention
 from app.pipeline.naming import attachment_names, part_names, source_name
 from app.pipeline.request import SplitRequest
 from app.pipeline.search_text import search_text
@@ -44,6 +45,7 @@ class Delivery:
     amendments: Amendments | None = None
     # It needs review whatever the split says.
     in_queue: bool = False
+    retention: Retention | None = None
 
     @property
     def archive(self) -> Path:
@@ -149,6 +151,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
         "progress": Progress(pages_done=summary.pages, pages=summary.pages),
         "revision": summary.revision + 1,
         "error": None,
+        "expires_at": delivery.retention.end(split.needs_review) if delivery.retention else summary.expires_at,
         "confidence": split.confidence,
         "needs_review": split.needs_review,
     }

@@ -1,17 +1,21 @@
 """Storing a bundle's archive together with its row."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
+from app.errors import ServiceError
 from app.pipeline.packing import Delivery, Packed
 from app.schemas.bundles import Status
 from app.service.context import Service
 from app.store import bundles as rows
 from app.store.bundles import folder_of
+from app.store.part_places import places_in
 
 # Writes a bundle's columns, and says False if the bundle has been changed or deleted meanwhile.
 SaveRow = Callable[[dict[str, Any]], Awaitable[bool]]
@@ -30,15 +34,17 @@ async def store_archive(
     summary = delivery.summary
     # A new key each time, so that two runs of one job, or two editors, never write to the same file.
     archive = f"{folder_of(summary.id)}/archive-{token_hex(8)}.zip"
+    expires_at, part_places = await asyncio.to_thread(_read_manifest, delivery.archive, packed.manifest)
     columns = {
         "status": Status.DONE,
         "pages_done": summary.pages,
         "revision": summary.revision + 1,
         "confirmed": summary.confirmed,
-        "expires_at": summary.expires_at and summary.expires_at.timestamp(),
+        "expires_at": expires_at,
         "confidence": packed.confidence,
         "needs_review": packed.needs_review,
         "archive": archive,
+        "part_places": part_places,
         "result_json": packed.manifest,
         "search_text": packed.search_text,
     }
@@ -60,6 +66,12 @@ async def store_archive(
     return await asyncio.shield(store())
 
 
+def _read_manifest(archive: Path, manifest: str) -> tuple[float, bytes]:
+    result = json.loads(manifest)
+    names = [document["filename"] for document in result["documents"]]
+    return datetime.fromisoformat(result["expires_at"]).timestamp(), places_in(archive, names)
+
+
 async def _discard(service: Service, bundle_id: str, archive: str) -> None:
     """Remove an archive that no row names, and the whole folder if the bundle has no row."""
     record = await service.database.run(rows.get, bundle_id)
@@ -72,5 +84,7 @@ async def removed_on_failure(service: Service, key: str) -> AsyncIterator[None]:
     try:
         yield
     except Exception:
-        await service.files.remove(key)
+        # The first error is the one to report. What cannot be removed now goes later, as an orphan.
+        with suppress(ServiceError):
+            await service.files.remove(key)
         raise

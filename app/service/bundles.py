@@ -1,8 +1,8 @@
 """Splitting a bundle while its caller waits, and finding a stored one."""
 
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from app.errors import ServiceError
 from app.pipeline.packing import Delivery
@@ -11,38 +11,62 @@ from app.pipeline.run import new_summary
 from app.schemas.bundles import Status
 from app.service.archives import store_archive
 from app.service.context import Service
-from app.service.retention import expiring
+from app.service.retention import erase, retention
 from app.store import bundles as rows
 from app.store.bundles import Record
+
+T = TypeVar("T")
+
+_MOST_OVERTAKINGS = 20
 
 
 async def split_now(service: Service, upload: Path, filename: str, order: SplitRequest) -> tuple[Record, str]:
     """Split an upload, which lies in a folder of its own, and keep the result. Gives the record and the answer."""
     bundle = await service.pipeline.admit(upload, upload.parent, order)
-    summary = expiring(service, new_summary(filename, bundle))
-    delivery = Delivery(bundle, order, summary, upload.parent, service.settings.limits)
+    summary = new_summary(filename, bundle)
+    delivery = Delivery(bundle, order, summary, upload.parent, service.settings.limits, retention=retention(service))
     packed = await service.pipeline.split(delivery, await service.checkpoint())
     record = Record(summary, order, bundle.warnings)
 
     async def insert(columns: dict[str, Any]) -> bool:
-        await service.database.run(rows.insert, record, columns)
+        nonlocal record
+        record = await service.database.run(rows.insert, record, columns)
         return True
 
-    archive = await store_archive(
-        service, delivery, packed, insert, durable=False, more_files={record.source: bundle.path}
-    )
-    return replace(record, archive=archive), packed.result
+    await store_archive(service, delivery, packed, insert, durable=False, more_files={record.source: bundle.path})
+    return record, packed.result
 
 
-async def find(service: Service, bundle_id: str) -> Record:
-    record = await service.database.run(rows.get, bundle_id) if bundle_id.isalnum() else None
+async def find(service: Service, bundle_id: str, *, with_result: bool = True) -> Record:
+    record = await service.database.run(rows.get, bundle_id, with_result) if bundle_id.isalnum() else None
     if record is None:
-        raise ServiceError("not_found", "No bundle has this id. It may have expired or been deleted.")
+        raise _not_found()
     return record
 
 
-async def find_done(service: Service, bundle_id: str) -> Record:
-    record = await find(service, bundle_id)
+async def delete(service: Service, bundle_id: str) -> None:
+    if not (bundle_id.isalnum() and await erase(service, bundle_id)):
+        raise _not_found()
+
+
+async def on_latest(service: Service, record: Record, work: Callable[[Record], Awaitable[T]]) -> T:
+    """Do `work`, whose files a deletion or a correction may take away meanwhile.
+
+    After a deletion, its failure is `not_found`. After a correction, it is done again on the new record.
+    """
+    for _ in range(_MOST_OVERTAKINGS):
+        try:
+            return await work(record)
+        except Exception:
+            latest = await find(service, record.summary.id, with_result=record.result_json is not None)
+            if latest.summary.revision == record.summary.revision:
+                raise
+            record = latest
+    return await work(record)
+
+
+async def find_done(service: Service, bundle_id: str, *, with_result: bool = True) -> Record:
+    record = await find(service, bundle_id, with_result=with_result)
     if record.summary.error:
         raise ServiceError("bundle_failed", f"This bundle has no result. {record.summary.error.detail}")
     if record.summary.status != Status.DONE:
@@ -57,3 +81,7 @@ def refuse_protected(protected: bool, what: str) -> None:
             f"This file needs a password, and neither that nor decrypted content is stored, so {what}. "
             "Send it to POST /split with its `password`, and with `ranges` to choose the cuts.",
         )
+
+
+def _not_found() -> ServiceError:
+    return ServiceError("not_found", "No bundle has this id. It may have expired or been deleted.")

@@ -12,6 +12,7 @@ from app.settings import Settings
 from app.store.checkpoints import Checkpoints
 from app.store.database import Database
 from app.store.files import FileStore
+from app.store.ownership import claim
 from app.store.scratch import Scratch, open_scratch
 
 # Jobs get about a tenth of a core that a request also wants, and all of one that is free.
@@ -46,6 +47,7 @@ async def open_service(settings: Settings) -> AsyncIterator[Service]:
         await database.migrate()
         files = FileStore(settings, scratch.path)
         await files.check()
+        await claim(database, files, settings.adopt_store)
         pipeline = await stack.enter_async_context(open_pipeline(settings))
         background = replace(pipeline, pool=PdfPool(settings, "pdf_jobs", _JOB_NICENESS))
         stack.push_async_callback(background.pool.close)

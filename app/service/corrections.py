@@ -14,10 +14,10 @@ from app.pipeline.corrected import Change
 from app.pipeline.packing import Delivery, Packed
 from app.schemas.corrections import Correction
 from app.service.archives import store_archive
-from app.service.bundles import find_done
+from app.service.bundles import find_done, on_latest
 from app.service.context import Service
 from app.service.examples import find, keep, reviewed
-from app.service.retention import expiring
+from app.service.retention import expiring, retention
 from app.service.sources import opened_source
 from app.store import bundles as rows
 from app.store import examples
@@ -52,17 +52,13 @@ def check_seen(record: Record, seen: Seen) -> None:
 
 async def _revise(service: Service, bundle_id: str, seen: Seen, work: Callable[[Record], Awaitable[Record]]) -> Record:
     """Do `work` on the latest revision, and again if another change comes first and the caller does not mind."""
-    record = await find_done(service, bundle_id)
-    while True:
+
+    async def attempt(record: Record) -> Record:
         check_seen(record, seen)
         service.scratch.check_room()
-        try:
-            return await work(record)
-        except Exception:
-            # A deletion or another change takes files away from under the work, and is then the true cause.
-            tried, record = record, await find_done(service, bundle_id)
-            if record.summary.revision == tried.summary.revision:
-                raise
+        return await work(record)
+
+    return await on_latest(service, await find_done(service, bundle_id), attempt)
 
 
 async def _correct(service: Service, correction: Correction, password: str | None, record: Record) -> Record:
@@ -89,10 +85,18 @@ async def _correct(service: Service, correction: Correction, password: str | Non
 async def _split_again(service: Service, options: Mapping[str, Any], password: str | None, record: Record) -> Record:
     order = replace(record.order.with_fields(options), password=password)
     # Whoever waits for a bundle in the queue waits for a person's word, so only a confirmation takes it out.
-    summary = expiring(service, record.summary).model_copy(update={"confirmed": False})
+    summary = record.summary.model_copy(update={"confirmed": False})
     async with service.scratch.workdir() as workdir, opened_source(service, record, password) as bundle:
         order.check(bundle)
-        delivery = Delivery(bundle, order, summary, workdir, service.settings.limits, in_queue=summary.needs_review)
+        delivery = Delivery(
+            bundle,
+            order,
+            summary,
+            workdir,
+            service.settings.limits,
+            in_queue=summary.needs_review,
+            retention=retention(service),
+        )
         packed = await service.pipeline.split(delivery, await service.checkpoint())
         return await _save(service, record, delivery, packed, {"order_json": order.to_json()}, lambda _: None)
 

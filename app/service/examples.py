@@ -1,7 +1,6 @@
 """What the service does with examples: add, keep, erase, and lay out as a labelled folder."""
 
 import asyncio
-import hashlib
 import json
 import shutil
 from collections.abc import Sequence
@@ -20,7 +19,9 @@ from app.schemas.learning import Example, Origin
 from app.service.archives import removed_on_failure
 from app.service.bundles import refuse_protected
 from app.service.context import Service
+from app.service.retention import erase_example
 from app.store import examples as rows
+from app.store.files import digest_of
 from model.values import Range, SplitOptions
 from pdfio.errors import PdfError
 
@@ -81,9 +82,18 @@ async def keep(service: Service, example: Example) -> Example:
 
 
 async def erase(service: Service, example_id: str) -> None:
-    await service.database.run(rows.delete, example_id, durable=True)
-    await service.files.remove(rows.folder_of(example_id))
-    await service.database.scrub()
+    if not (example_id.isalnum() and await erase_example(service, example_id)):
+        raise _not_found()
+
+
+async def keep_learned(service: Service, folder: Path) -> None:
+    """Keep the examples in a labelled folder. Each retraining starts from the base, and would forget any that went."""
+    for labels in folder.glob("*.json"):
+        try:
+            await keep(service, await find(service, labels.stem))
+        except ServiceError as error:
+            if error.code != "not_found":
+                raise
 
 
 async def write_labelled_folder(service: Service, folder: Path) -> int:
@@ -98,7 +108,7 @@ async def write_labelled_folder(service: Service, folder: Path) -> int:
         pdf = folder / f"{example.id}.pdf"
         if not await _copy(service, example, pdf):
             continue
-        if (digest := await asyncio.to_thread(_digest, pdf)) in digests:
+        if (digest := await asyncio.to_thread(digest_of, pdf)) in digests:
             pdf.unlink()
             continue
         digests.add(digest)
@@ -129,11 +139,6 @@ async def _copy(service: Service, example: Example, target: Path) -> bool:
             raise
         return now is not None and await _copy(service, now, target)
     return True
-
-
-def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _not_found() -> ServiceError:

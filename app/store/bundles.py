@@ -1,14 +1,16 @@
 """Queries on bundles. Each takes a connection, for `Database.run`."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
+from pydantic_core import to_json, to_jsonable_python
 
 from app.pipeline.request import SplitRequest
 from app.pipeline.search_text import folded
@@ -16,10 +18,10 @@ from app.schemas.bundles import BundleResult, BundleSummary, Failure, Progress, 
 from app.store.tables import bundles
 from pdfio.bundle import Bundle
 
+FOLDER = "bundles"
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
-_SUMMARY = [
-    column for column in bundles.c if column.name not in ("order_json", "result_json", "intake_warnings", "search_text")
-]
+_WITHOUT_RESULT = [column for column in bundles.c if column.name not in ("result_json", "search_text")]
+_SUMMARY = [column for column in _WITHOUT_RESULT if column.name not in ("order_json", "intake_warnings", "part_places")]
 
 
 class ListOrder(StrEnum):
@@ -45,6 +47,8 @@ class Record:
     webhook_url: str | None = None
     archive: str | None = None
     result_json: str | None = None
+    upload_digest: str | None = None
+    part_places: bytes | None = None
 
     @property
     def source(self) -> str:
@@ -63,14 +67,15 @@ class Record:
 
 
 def folder_of(bundle_id: str) -> str:
-    return f"bundles/{bundle_id}"
+    return f"{FOLDER}/{bundle_id}"
 
 
 def source_of(bundle_id: str) -> str:
     return f"{folder_of(bundle_id)}/source.pdf"
 
 
-def insert(connection: sa.Connection, record: Record, more: dict[str, Any]) -> None:
+def insert(connection: sa.Connection, record: Record, more: dict[str, Any]) -> Record:
+    """Gives the record as it is stored, without its result."""
     summary = record.summary
     row = {
         **summary.model_dump(include={"id", "status", "filename", "pages", "password_protected", "revision"}),
@@ -79,15 +84,18 @@ def insert(connection: sa.Connection, record: Record, more: dict[str, Any]) -> N
         "confirmed": False,
         "created_at": summary.created_at.timestamp(),
         "webhook_url": record.webhook_url,
+        "upload_digest": record.upload_digest,
         "intake_warnings": record.intake_warnings,
         "search_text": folded(summary.filename),
         "order_json": record.order.to_json(),
     }
     connection.execute(bundles.insert(), row | more)
+    return cast(Record, _find(connection, bundles.c.id == summary.id, with_result=False))
 
 
-def get(connection: sa.Connection, bundle_id: str) -> Record | None:
-    return _find(connection, bundles.c.id == bundle_id, unexpired())
+def get(connection: sa.Connection, bundle_id: str, with_result: bool = True) -> Record | None:
+    """A result grows with its bundle, so a caller that needs one page or one part leaves it out."""
+    return _find(connection, bundles.c.id == bundle_id, unexpired(), with_result=with_result)
 
 
 def get_by_key(connection: sa.Connection, idempotency_key: str) -> Record | None:
@@ -118,6 +126,14 @@ def page(
     return [_summary(row) for row in rows], _count(connection, *conditions)
 
 
+def count(connection: sa.Connection) -> int:
+    return _count(connection, unexpired())
+
+
+def count_expiring_unreviewed(connection: sa.Connection, before: float) -> int:
+    return _count(connection, bundles.c.needs_review == sa.true(), bundles.c.expires_at.between(time.time(), before))
+
+
 def count_queued(connection: sa.Connection) -> int:
     return _count(connection, bundles.c.status == Status.QUEUED)
 
@@ -132,8 +148,21 @@ def update_revision(connection: sa.Connection, bundle_id: str, revision: int, va
     return _update(connection, values, bundles.c.id == bundle_id, bundles.c.revision == revision)
 
 
-def expired(connection: sa.Connection, limit: int) -> list[str]:
-    return list(connection.scalars(sa.select(bundles.c.id).where(bundles.c.expires_at <= time.time()).limit(limit)))
+def set_expiry(connection: sa.Connection, bundle_id: str, revision: int, expires_at: datetime) -> None:
+    """In the row and in its result, unless the bundle is no longer at `revision`."""
+    query = sa.select(bundles.c.result_json).where(bundles.c.id == bundle_id, bundles.c.revision == revision)
+    if stored := connection.scalar(query):
+        result = json.loads(stored) | {"expires_at": to_jsonable_python(expires_at)}
+        values = {"expires_at": expires_at.timestamp(), "result_json": to_json(result).decode()}
+        update_revision(connection, bundle_id, revision, values)
+
+
+def expired(connection: sa.Connection, after: str, limit: int) -> list[tuple[str, bool]]:
+    """The ids that sort `after` one, each with whether its bundle was waiting for review."""
+    query = sa.select(bundles.c.id, bundles.c.needs_review).where(
+        bundles.c.expires_at <= time.time(), bundles.c.id > after
+    )
+    return [(row.id, row.needs_review) for row in connection.execute(query.order_by(bundles.c.id).limit(limit))]
 
 
 def existing(connection: sa.Connection, ids: Sequence[str]) -> set[str]:
@@ -142,7 +171,8 @@ def existing(connection: sa.Connection, ids: Sequence[str]) -> set[str]:
 
 def expire(connection: sa.Connection, bundle_id: str) -> bool:
     """Hide a bundle and end its job. Its row stays until its files are gone, so that erasing can be resumed."""
-    return _update(connection, {"expires_at": 0, "status": Status.FAILED, "revision": -1}, bundles.c.id == bundle_id)
+    hidden = {"expires_at": 0, "status": Status.FAILED, "revision": -1, "needs_review": False}
+    return _update(connection, hidden, bundles.c.id == bundle_id)
 
 
 def delete(connection: sa.Connection, bundle_id: str) -> None:
@@ -161,15 +191,24 @@ def _update(connection: sa.Connection, values: dict[str, Any], *conditions: sa.C
     return connection.execute(bundles.update().where(*conditions).values(values)).rowcount == 1
 
 
-def _find(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Record | None:
-    row = connection.execute(sa.select(bundles).where(*conditions)).first()
+def _find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], with_result: bool = True) -> Record | None:
+    result = bundles.c.result_json if with_result else sa.null().label("result_json")
+    row = connection.execute(sa.select(*_WITHOUT_RESULT, result).where(*conditions)).first()
     if row is None:
         return None
-    order = SplitRequest.from_json(row.order_json)
-    return Record(_summary(row), order, tuple(row.intake_warnings), row.webhook_url, row.archive, row.result_json)
+    return Record(
+        _summary(row),
+        SplitRequest.from_json(row.order_json),
+        tuple(row.intake_warnings),
+        webhook_url=row.webhook_url,
+        archive=row.archive,
+        result_json=row.result_json,
+        upload_digest=row.upload_digest,
+        part_places=row.part_places,
+    )
 
 
-def _summary(row: sa.Row[Any]) -> BundleSummary:
+def _summary(row: sa.Row[*tuple[Any, ...]]) -> BundleSummary:
     columns = row._asdict()
     for name in ("created_at", "expires_at"):
         columns[name] = columns[name] and datetime.fromtimestamp(columns[name], UTC)

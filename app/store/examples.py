@@ -67,8 +67,13 @@ def existing(connection: sa.Connection, ids: Sequence[str]) -> set[str]:
     return set(connection.scalars(sa.select(examples.c.id).where(examples.c.id.in_(ids), *_filters(kept=True))))
 
 
-def delete(connection: sa.Connection, example_id: str) -> None:
-    connection.execute(examples.delete().where(examples.c.id == example_id))
+def hide(connection: sa.Connection, example_id: str) -> bool:
+    """Its row stays until its file is gone, so that erasing can be resumed."""
+    return connection.execute(examples.update().where(examples.c.id == example_id).values(expires_at=0)).rowcount == 1
+
+
+def hidden(connection: sa.Connection) -> list[str]:
+    return list(connection.scalars(sa.select(examples.c.id).where(examples.c.expires_at == 0)))
 
 
 def delete_unless_kept(connection: sa.Connection, example_id: str) -> None:

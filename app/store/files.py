@@ -1,12 +1,14 @@
 """The file store: a folder, or a bucket through fsspec. A file is announced in the database only once it is whole."""
 
 import asyncio
+import hashlib
 import os
 import shutil
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 from secrets import token_hex
 from typing import IO, Any, TypeVar
@@ -20,6 +22,8 @@ from app.settings import Settings
 T = TypeVar("T")
 
 _COPY_SECONDS = 60
+_PROBE = "probe"
+_REFUSED = "refused access. Unbundle needs the rights to list, read, write and delete there"
 
 
 @dataclass
@@ -31,7 +35,7 @@ class _Copy:
 
 
 class FileStore:
-    """Keys are relative paths, such as `bundles/ID/source.pdf`. What a key holds never changes."""
+    """Keys are relative paths, such as `bundles/ID/source.pdf`. A bundle's files never change."""
 
     def __init__(self, settings: Settings, cache: Path) -> None:
         url = settings.storage_url or str(settings.data_dir / "files")
@@ -46,10 +50,18 @@ class FileStore:
 
     async def check(self) -> None:
         """Prove that files can be written and removed."""
-        probe = self._cache / token_hex(8)
-        probe.write_bytes(b"unbundle")
-        await self.move_in({f"probe-{probe.name}": probe})
-        await self.remove(f"probe-{probe.name}")
+        await self.write(_PROBE, b"unbundle")
+        await self.remove(_PROBE)
+
+    async def write(self, key: str, content: bytes) -> None:
+        (path := self._cache / token_hex(8)).write_bytes(content)
+        try:
+            await self.move_in({key: path}, durable=True)
+        finally:
+            path.unlink(missing_ok=True)
+
+    async def read(self, key: str) -> bytes | None:
+        return await self._call(self._read, self._path(key))
 
     async def move_in(self, files: dict[str, Path], durable: bool = False) -> None:
         """Store local files, which may be gone afterwards. Those that are `durable` survive a power cut."""
@@ -57,7 +69,8 @@ class FileStore:
             await self._call(self._move_in, path, self._path(key), durable)
 
     async def open(self, key: str) -> IO[bytes]:
-        return await self._call(self._system.open, self._path(key), "rb")
+        """Each read fetches only the bytes that it asks for."""
+        return await self._call(partial(self._system.open, cache_type="none"), self._path(key), "rb")
 
     @asynccontextmanager
     async def local(self, key: str) -> AsyncIterator[Path]:
@@ -89,11 +102,14 @@ class FileStore:
 
     async def remove(self, key: str) -> None:
         """Remove a file, or a folder with all that it holds."""
-        await self._call(self._remove, self._path(key))
         await self.drop_copies(key)
+        await self._call(self._remove, self._path(key))
 
     async def names_in(self, folder: str) -> list[str]:
         return await self._call(self._names_in, self._path(folder))
+
+    async def holds_files(self, folder: str) -> bool:
+        return bool(await self._call(self._system.find, self._path(folder)))
 
     async def last_change(self, folder: str) -> float:
         """When the newest file in a folder was written, in seconds since the epoch."""
@@ -108,9 +124,8 @@ class FileStore:
         except Exception as error:
             if (known := explain(error)).code == "disk_full":
                 raise known from error
-            raise ServiceError(
-                "store_unavailable", f"The file store failed with {type(error).__name__}. Check UNBUNDLE_STORAGE_URL."
-            ) from error
+            fault = _REFUSED if isinstance(error, PermissionError) else f"failed with {type(error).__name__}"
+            raise ServiceError("store_unavailable", f"The file store {fault}. Check UNBUNDLE_STORAGE_URL.") from error
 
     def _move_in(self, source: Path, target: str, durable: bool) -> None:
         if not self._local:
@@ -118,17 +133,30 @@ class FileStore:
             return
         path = Path(target)
         path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(source, path)
+        # A move from another disk is a copy, which other machines must not see half-written.
+        unfinished = path.with_name(f".{token_hex(8)}.partial")
+        try:
+            shutil.move(source, unfinished)
+            if durable:
+                flush(unfinished)
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
         if durable:
-            flush(path, path.parent, path.parent.parent)
+            flush(*(folder for folder in path.parents[:2] if folder.is_relative_to(self._root)))
+
+    def _read(self, path: str) -> bytes | None:
+        with suppress(FileNotFoundError):
+            return self._system.cat_file(path)
+        return None
 
     def _download(self, key: str, target: Path) -> None:
-        partial = target.with_suffix(".part")
+        unfinished = target.with_suffix(".part")
         try:
-            self._system.get_file(self._path(key), str(partial))
-            partial.rename(target)
+            self._system.get_file(self._path(key), str(unfinished))
+            unfinished.rename(target)
         finally:
-            partial.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
 
     def _remove(self, path: str) -> None:
         with suppress(FileNotFoundError):
@@ -136,7 +164,9 @@ class FileStore:
                 # `rm` would read brackets in the path as a glob pattern.
                 shutil.rmtree(path) if Path(path).is_dir() else Path(path).unlink()
             else:
-                self._system.rm(path, recursive=True)
+                # One by one: s3fs's `rm` does not report the keys that the bucket refuses to delete.
+                for file in self._system.find(path):
+                    self._system.rm_file(file)
 
     def _names_in(self, path: str) -> list[str]:
         with suppress(FileNotFoundError):
@@ -145,6 +175,11 @@ class FileStore:
 
     def _last_change(self, path: str) -> float:
         return max((self._system.modified(file).timestamp() for file in self._system.find(path)), default=time.time())
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def flush(*paths: Path) -> None:

@@ -1,15 +1,24 @@
 """Queries on retrained models. Each takes a connection, for `Database.run`. A version of None is the base model."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from app.store.tables import active_model, models
 
+FOLDER = "models"
+
 
 def file_of(version: str) -> str:
-    return f"models/{version}.safetensors"
+    return f"{FOLDER}/{version}.safetensors"
+
+
+def existing(connection: sa.Connection, names: Sequence[str]) -> set[str]:
+    """Those of the folder's file names that belong to a version."""
+    files = {file_of(version) for version in connection.scalars(sa.select(models.c.version))}
+    return {name for name in names if f"{FOLDER}/{name}" in files}
 
 
 def add(connection: sa.Connection, version: str, retraining_id: str) -> None:

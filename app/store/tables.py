@@ -27,11 +27,25 @@ bundles = sa.Table(
     sa.Column("archive", sa.Text),
     sa.Column("intake_warnings", sa.JSON, nullable=False),
     sa.Column("order_json", sa.Text, nullable=False),
+    sa.Column("upload_digest", sa.Text),
+    sa.Column("part_places", sa.LargeBinary),
     sa.Column("result_json", sa.Text),
     sa.Column("search_text", sa.Text),
     sa.Index("ix_bundles_status", "status", "created_at"),
     sa.Index("ix_bundles_review", "needs_review", "confidence"),
 )
+
+# Only for bundles that wait longer for review until their parts are out.
+fetched_parts = sa.Table(
+    "fetched_parts",
+    metadata,
+    sa.Column("bundle_id", sa.String(32), primary_key=True),
+    sa.Column("revision", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("part", sa.Integer, primary_key=True, autoincrement=False),
+)
+
+# One row, which the file store names as its owner.
+identity = sa.Table("identity", metadata, sa.Column("id", sa.String(32), primary_key=True))
 
 # Each process that runs jobs raises its `beat` for as long as it lives.
 executors = sa.Table(

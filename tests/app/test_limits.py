@@ -11,6 +11,7 @@ from app.pipeline.packing import Delivery
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import new_summary
 from app.service.retention import erase_expired, erase_orphans
+from app.store.ownership import MARKER
 from model.values import Document, Split
 from pdfio.bundle import Bundle
 from pdfio.limits import Limits
@@ -25,7 +26,9 @@ NO_MODEL = {"files": {"file": ("a.pdf", invoices(2, 1))}, "data": {"method": "pa
 
 def leftovers(service):
     folders = (service.scratch.path, service.settings.data_dir / "files")
-    return [path for folder in folders for path in folder.rglob("*") if path.is_file() and path.name != "lock"]
+    return [
+        path for folder in folders for path in folder.rglob("*") if path.is_file() and path.name not in ("lock", MARKER)
+    ]
 
 
 async def test_upload_over_the_limit_is_refused_without_reading_it_all(in_process):

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated
 from urllib.parse import unquote
 
-from fastapi import APIRouter, Depends, Header, Path, Query, Response
+from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
 from pydantic import Field, StringConstraints
 
 from app.api.context import TheService
@@ -12,10 +12,9 @@ from app.api.downloads import JPEG, PDF, ZIP, archive_response, binary, document
 from app.errors import ServiceError
 from app.pipeline import pdf_steps
 from app.schemas.bundles import BundleCounts, BundleResult, BundleSummary, Output, Status
-from app.service.bundles import find, find_done
+from app.service.bundles import delete, find, find_done, on_latest
 from app.service.context import Service
 from app.service.corrections import check_seen
-from app.service.retention import erase
 from app.service.sources import opened_source
 from app.store import bundles as rows
 from app.store import search
@@ -82,20 +81,23 @@ async def get_bundle(service: TheService, id: str) -> Response:
 @router.delete("/bundles/{id}", status_code=204)
 async def delete_bundle(service: TheService, id: str) -> None:
     """Erase a bundle with all its files, and cancel its job if that has not ended."""
-    await find(service, id)
-    await erase(service, id)
+    await delete(service, id)
 
 
-@router.get("/bundles/{id}/archive", response_class=Response, responses=binary(ZIP, "The parts and manifest.json."))
-async def download_archive(service: TheService, id: str, revision: Revision = None) -> Response:
+@router.get(
+    "/bundles/{id}/archive", response_class=Response, responses=binary(ZIP, "The parts and manifest.json.", ranges=True)
+)
+async def download_archive(request: Request, service: TheService, id: str, revision: Revision = None) -> Response:
     """All the parts, with names that sort in page order."""
-    return await _of_revision(service, id, revision, lambda record: archive_response(service, record))
+    return await _of_revision(service, id, revision, lambda record: archive_response(service, record, request))
 
 
-@router.get("/bundles/{id}/documents/{n}", response_class=Response, responses=binary(PDF, "The part."))
-async def download_document(service: TheService, id: str, n: Index, revision: Revision = None) -> Response:
+@router.get("/bundles/{id}/documents/{n}", response_class=Response, responses=binary(PDF, "The part.", ranges=True))
+async def download_document(
+    request: Request, service: TheService, id: str, n: Index, revision: Revision = None
+) -> Response:
     """One part."""
-    return await _of_revision(service, id, revision, lambda record: document_response(service, record, n))
+    return await _of_revision(service, id, revision, lambda record: document_response(service, record, n, request))
 
 
 @router.get("/bundles/{id}/pages/{n}/preview", response_class=Response, responses=binary(JPEG, "The page."))
@@ -108,12 +110,16 @@ async def preview_page(
     turn: Annotated[int, Query(ge=0, le=270, multiple_of=90, description="Clockwise, in degrees.")] = 0,
 ) -> Response:
     """A picture of one page. No cache may keep it: it would outlive the key, and the bundle."""
-    record = await find(service, id)
+    record = await find(service, id, with_result=False)
     if n >= record.summary.pages:
         raise ServiceError("not_found", f"This bundle's pages are numbered 0 to {record.summary.pages - 1}.")
-    async with opened_source(service, record, password) as bundle:
-        password = password if bundle.needs_password else None
-        picture = await service.pipeline.pool.run(pdf_steps.preview, bundle.path, n, width, turn, password)
+
+    async def draw(record: Record) -> bytes:
+        async with opened_source(service, record, password) as bundle:
+            needed = password if bundle.needs_password else None
+            return await service.pipeline.pool.run(pdf_steps.preview, bundle.path, n, width, turn, needed)
+
+    picture = await on_latest(service, record, draw)
     return Response(picture, media_type=JPEG, headers={"Cache-Control": "no-store"})
 
 
@@ -126,9 +132,9 @@ async def _of_revision(
     service: Service, bundle_id: str, revision: int | None, respond: Callable[[Record], Awaitable[Response]]
 ) -> Response:
     seen = None if revision is None else [str(revision)]
-    check_seen(record := await find_done(service, bundle_id), seen)
+    check_seen(record := await find_done(service, bundle_id, with_result=False), seen)
     response = await respond(record)
     if seen:
         # A correction may have come before the archive was opened.
-        check_seen(await find_done(service, bundle_id), seen)
+        check_seen(await find_done(service, bundle_id, with_result=False), seen)
     return response

@@ -123,7 +123,6 @@ async def keep_example(service: TheService, id: str) -> Example:
 @router.delete("/{id}", status_code=204)
 async def delete_example(service: TheService, id: str) -> None:
     """Erase an example. The bundle that it came from stays, and so do the models that learned from it."""
-    await examples.find(service, id)
     await examples.erase(service, id)
 
 

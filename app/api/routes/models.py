@@ -1,10 +1,10 @@
 """The routes on model versions."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from app.api.context import TheService
-from app.api.downloads import binary, download
+from app.api.downloads import Resumable, binary, download
 from app.schemas.bundles import Output
 from app.schemas.learning import ModelVersion
 
@@ -35,8 +35,11 @@ async def activate_model(service: TheService, version: str) -> ActiveModel:
     return ActiveModel(active=version)
 
 
-@router.get("/{version}/checkpoint", response_class=Response, responses=binary(_BYTES, "A safetensors file."))
-async def download_model(service: TheService, version: str) -> Response:
+@router.get(
+    "/{version}/checkpoint", response_class=Response, responses=binary(_BYTES, "A safetensors file.", ranges=True)
+)
+async def download_model(request: Request, service: TheService, version: str) -> Response:
     """The version as a file for UNBUNDLE_CHECKPOINT, which `unbundle split` and `unbundle watch` use."""
     path = await service.checkpoints.file_of(version)
-    return await download(path.open("rb"), path.stat().st_size, _BYTES, f"{version}.safetensors")
+    resumable = Resumable(request, version)
+    return await download(path.open("rb"), path.stat().st_size, _BYTES, f"{version}.safetensors", resumable=resumable)

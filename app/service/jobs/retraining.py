@@ -13,7 +13,7 @@ from app.errors import ServiceError, explain, worth_retrying
 from app.schemas.bundles import Status
 from app.schemas.learning import Retraining, Verdict
 from app.service.context import Service
-from app.service.examples import write_labelled_folder
+from app.service.examples import keep_learned, write_labelled_folder
 from app.service.jobs.kind import JobKind
 from app.service.jobs.trainer_process import RunFolder, training
 from app.store import examples, models
@@ -74,6 +74,8 @@ async def _retrain(service: Service, job_id: str, bench: RunFolder) -> None:
     if not (verdict := await _train(service, job_id, bench, against)):
         return
     if verdict.promoted:
+        if service.settings.keep_examples is not False:
+            await keep_learned(service, bench.examples)
         await service.files.move_in({models.file_of(await version_of(bench.candidate)): bench.candidate}, durable=True)
 
     def end(connection: sa.Connection) -> dict[str, Any] | None:

@@ -17,11 +17,13 @@ from app.schemas.bundles import Status
 from app.service.archives import removed_on_failure, store_archive
 from app.service.bundles import refuse_protected
 from app.service.context import Service
+from app.service.idempotency import Repeat
 from app.service.jobs.kind import JobKind
 from app.service.jobs.webhooks import WEBHOOK
-from app.service.retention import expiring
+from app.service.retention import retention
 from app.store import bundles as rows
 from app.store.bundles import UNFINISHED, Record, folder_of
+from app.store.files import digest_of
 from pdfio.errors import CodedError, PdfError
 
 log = logging.getLogger("unbundle")
@@ -37,7 +39,9 @@ async def submit(
     service: Service, upload: Path, filename: str, order: SplitRequest, key: str | None, webhook_url: str | None
 ) -> Record:
     """Queue an upload, which lies in a folder of its own. Once this returns, the job survives any crash."""
-    if key and (first := await service.database.run(rows.get_by_key, key)):
+    digest = await asyncio.to_thread(digest_of, upload) if key else None
+    repeat = Repeat(key, upload, digest, order, webhook_url)
+    if first := await repeat.first_job(service):
         return first
     try:
         bundle = await service.pipeline.admit(upload, upload.parent, order)
@@ -45,7 +49,7 @@ async def submit(
         refuse_protected(error.code in ("password_required", "wrong_password"), "it cannot be a job")
         raise
     refuse_protected(bundle.needs_password, "it cannot be a job")
-    record = Record(new_summary(filename, bundle), order, bundle.warnings, webhook_url)
+    record = Record(new_summary(filename, bundle), order, bundle.warnings, webhook_url, upload_digest=digest)
     kind = SPLIT_LARGE if bundle.pages > _LARGE_PAGES else SPLIT_SMALL
 
     def insert(connection: sa.Connection) -> None:
@@ -59,7 +63,7 @@ async def submit(
             await service.files.move_in({record.source: bundle.path}, durable=True)
             await service.database.run(insert, durable=True)
     except sa.exc.IntegrityError:
-        if key and (first := await service.database.run(rows.get_by_key, key)):
+        if first := await repeat.first_job(service):
             return first
         raise
     service.jobs.wake(kind)
@@ -88,10 +92,11 @@ def _claim(connection: sa.Connection, bundle_id: str) -> Record | None:
 
 
 async def _split(service: Service, record: Record) -> None:
-    summary = expiring(service, record.summary)
+    limits = service.settings.limits
     service.scratch.check_room()
     async with service.scratch.workdir() as workdir, service.files.local(record.source) as source:
-        delivery = Delivery(record.bundle_at(source), record.order, summary, workdir, service.settings.limits)
+        bundle = record.bundle_at(source)
+        delivery = Delivery(bundle, record.order, record.summary, workdir, limits, retention=retention(service))
         if packed := await _split_with_progress(service, delivery):
             await store_archive(service, delivery, packed, partial(_end, service, record), durable=True)
 
@@ -112,7 +117,7 @@ async def _split_with_progress(service: Service, delivery: Delivery) -> Packed |
 
 
 async def _fail(service: Service, record: Record, error: CodedError) -> None:
-    expires_at: Any = expiring(service, record.summary).expires_at
+    expires_at = retention(service).end()
     failure = {"error_code": error.code, "error_detail": error.detail, "expires_at": expires_at.timestamp()}
     if await _end(service, record, {"status": Status.FAILED, **failure}):
         metrics.FAILURES.labels(error.code).inc()

@@ -1,0 +1,84 @@
+import io
+import random
+import zipfile
+
+import pytest
+
+from app.api.downloads import attachment, download
+from app.store import bundles
+from tests.support.small_bundles import invoices, unzipped
+
+PDF = invoices(2, 1)
+
+
+@pytest.fixture(scope="module")
+def result(server):
+    return server.split(PDF, "März.pdf", method="page-number").json()
+
+
+@pytest.mark.parametrize("path", ["archive", "documents/1"])
+def test_download_takes_a_range(server, result, path):
+    def get(asked=None, **headers):
+        return server.client.get(f"/bundles/{result['id']}/{path}", headers=headers | {"Range": asked or ""})
+
+    whole = get()
+    content, size, tag = whole.content, len(whole.content), whole.headers["etag"]
+    assert (whole.status_code, whole.headers["accept-ranges"]) == (200, "bytes")
+    for asked, first, end in [
+        ("0-9", 0, 10),
+        ("100-", 100, size),
+        ("-20", size - 20, size),
+        (f"5-{size + 99}", 5, size),
+        (f"-{size + 1}", 0, size),
+    ]:
+        piece = get(f"bytes={asked}", **{"If-Range": tag})
+        assert (piece.status_code, piece.content) == (206, content[first:end])
+        assert piece.headers["content-range"] == f"bytes {first}-{end - 1}/{size}"
+    for asked in (f"bytes={size}-", "bytes=-0"):
+        refusal = get(asked)
+        assert (refusal.status_code, refusal.json()["code"]) == (416, "range_not_satisfiable")
+        assert refusal.headers["content-range"] == f"bytes */{size}"
+    for asked in ("bytes=9-5", "bytes=0-1,5-6", "pages=1-2", "bytes=x"):
+        assert (get(asked).status_code, get(asked).content) == (200, content)
+
+
+def test_download_resumed_after_a_correction_starts_again(server):
+    result = server.split(PDF, method="page-number").json()
+    tag = server.client.get(result["archive_url"]).headers["etag"]
+    server.client.put(f"/bundles/{result['id']}/ranges", json={"ranges": [[0, 3]]}).raise_for_status()
+    resumed = server.client.get(result["archive_url"], headers={"Range": "bytes=100-", "If-Range": tag})
+    assert (resumed.status_code, unzipped(resumed.content)[0]["revision"]) == (200, 2)
+
+
+@pytest.mark.anyio
+async def test_long_download_comes_in_pieces_and_ends_where_its_part_does():
+    content = random.Random(0).randbytes(9 << 20)
+    response = await download(file := io.BytesIO(content), len(content) - 10, "application/pdf", "a.pdf", start=3)
+    pieces = [piece async for piece in response.body_iterator]
+    assert (len(pieces), b"".join(pieces) == content[3:-7], file.closed) == (3, True, True)
+
+
+def test_part_is_named_for_old_and_new_clients(server, result):
+    disposition = server.client.get(result["documents"][0]["url"]).headers["content-disposition"]
+    assert disposition == "attachment; filename=\"Marz-001.pdf\"; filename*=utf-8''M%C3%A4rz-001.pdf"
+
+
+@pytest.mark.parametrize(
+    ("name", "plain"), [("a b.pdf", "a b.pdf"), ('a"\r\n\\%;.pdf', "a______.pdf"), ("請求／1.pdf", "___1.pdf")]
+)
+def test_plain_file_name_is_printable_ascii_and_stays_inside_its_quotes(name, plain):
+    assert attachment(name).split("; filename*=")[0] == f'attachment; filename="{plain}"'
+
+
+@pytest.mark.anyio
+async def test_part_and_preview_read_neither_the_result_nor_the_archive_s_directory(in_process, monkeypatch):
+    client, _ = await in_process()
+    result = (await client.post("/split", files={"file": PDF}, data={"method": "page-number"})).json()
+    _, parts = unzipped((await client.get(result["archive_url"])).content)
+    records, get = [], bundles.get
+    monkeypatch.setattr(bundles, "get", lambda *arguments: records.append(get(*arguments)) or records[-1])
+    monkeypatch.delattr(zipfile, "ZipFile")
+    for document in result["documents"]:
+        assert (await client.get(document["url"])).content == parts[document["filename"]]
+    assert (await client.get(f"/bundles/{result['id']}/pages/2/preview")).status_code == 200
+    assert [record.result_json for record in records] == [None] * 3
