@@ -1,7 +1,8 @@
 """A PDF's pages as `Page` values."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,11 +18,13 @@ from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden
 from pdfio.reader.text_layer import text_lines, upright_text
 from pdfio.separators import is_separator, search_box
 
-__all__ = ["ReadOptions", "read_pages"]
+__all__ = ["ReadOptions", "page_picture", "read_pages"]
 
 # Pixels along the longer side; 2,340 is 200 dpi on A4.
 _SCAN_LEAST, _SCAN_USUAL, _SCAN_MOST = 1600, 2340, 3000
 _BARCODE_SIDE, _BLANK_SIDE = 1750, 800
+# OCR programs make strings such as "eee" and "~ -" of folds and dust.
+_WORD = re.compile(r"(\w)(?!\1)(\w)(?!\1|\2)\w\w")
 
 
 def read_pages(path: Path, start: int = 0, stop: int | None = None, options: ReadOptions | None = None) -> list[Page]:
@@ -31,13 +34,19 @@ def read_pages(path: Path, start: int = 0, stop: int | None = None, options: Rea
     with open_document(path, options.password) as pdf:
         for index in range(len(pdf))[start:stop]:
             page, annotated = flattened_page(pdf, index)
-            read = _read_page(page, options)
+            read = _read_page(page, options, _neighbours(pdf, index))
             pages.append(replace(read, blank=False) if annotated and read.blank else read)
             page.close()
     return pages
 
 
-def _read_page(page: pdfium.PdfPage, options: ReadOptions) -> Page:
+def _neighbours(pdf: pdfium.PdfDocument, index: int) -> Iterator[Grey]:
+    for other in (index - 1, index + 1):
+        if 0 <= other < len(pdf):
+            yield page_picture(pdf[other])
+
+
+def _read_page(page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey]) -> Page:
     shown = page.get_rotation()
     text = upright_text(page)
     lines = text_lines(page, text)
@@ -47,15 +56,15 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions) -> Page:
         # No scanner made this page, so any mark on it was meant.
         if render_grey(page, *fitted_size(page, _BLANK_SIDE)).min() >= 250:
             return Page(width, height, (), np.full((THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH), 255, np.uint8), blank=True)
-        return replace(_read_picture(page, options), blank=False)
+        return replace(_read_picture(page, options, facing), blank=False)
     if not lines or is_garbage(text, lines):
         page.set_rotation(shown)
-        return _read_picture(page, options)
+        return _read_picture(page, options, facing)
     hidden = is_hidden(text)
     if is_only_a_stamp(page, lines, hidden):
         page.set_rotation(shown)
-        scan = _read_picture(page, options)
-        if hidden:
+        scan = _read_picture(page, options, facing)
+        if hidden and not (scan.blank and any(_WORD.search(line.text) for line in lines)):
             return scan
         lines = _with_typed_lines(scan.lines, lines) if scan.rotation == rotation else scan.lines
         return replace(scan, lines=lines, blank=False)
@@ -66,13 +75,17 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions) -> Page:
     return Page(width, height, lines, thumbnail.copy(), rotation, scanned=hidden, separator=separator)
 
 
-def _read_picture(page: pdfium.PdfPage, options: ReadOptions) -> Page:
+def _read_picture(page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey]) -> Page:
     try:
         from pdfio.scan.read import read_scan
     except ImportError as error:
         detail = f"Scanned pages need OpenCV, which cannot be loaded: {error}. Reinstall Unbundle."
         raise PdfError("ocr_unavailable", detail) from error
-    return read_scan(render_grey(page, *_picture_size(page)), page.get_size(), options)
+    return read_scan(page_picture(page), page.get_size(), options, facing)
+
+
+def page_picture(page: pdfium.PdfPage) -> Grey:
+    return render_grey(page, *_picture_size(page))
 
 
 def _picture_size(page: pdfium.PdfPage) -> tuple[int, int]:

@@ -1,11 +1,14 @@
 """A page's picture as a `Page`."""
 
+from collections.abc import Iterable
+from functools import partial
+
 import numpy as np
 
 from pdfio.backends.pdfium import Grey
 from pdfio.options import ReadOptions
 from pdfio.page import Line, Page
-from pdfio.scan.blanks import written_layout
+from pdfio.scan.blanks import written_sheet
 from pdfio.scan.cleanup import level_sheet
 from pdfio.scan.ocr_budget import choose_excerpts
 from pdfio.scan.orientation import upright_layout
@@ -17,12 +20,13 @@ from pdfio.separators import is_separator, search_box
 _LONGEST_DIRT = 2.5
 
 
-def read_scan(pixels: Grey, size: tuple[float, float], options: ReadOptions) -> Page:
-    """`size` is the picture's width and height in points."""
+def read_scan(pixels: Grey, size: tuple[float, float], options: ReadOptions, facing: Iterable[Grey] = ()) -> Page:
+    """`size` is the picture's width and height in points. `facing` gives the pages that may be its other side."""
     sheet = level_sheet(pixels)
-    layout = written_layout(sheet, lambda sheet: upright_layout(sheet, load_recogniser(options.ocr_model)))
-    if layout is None:
+    recogniser = partial(load_recogniser, options.ocr_model)
+    if (written := written_sheet(sheet, recogniser, facing)) is None:
         return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
+    layout = upright_layout(written, recogniser())
     reader = layout.reader
     if options.whole_page:
         texts = {segment: reader.text(segment, None) for segment in layout.segments}

@@ -1,8 +1,14 @@
+import itertools
+from pathlib import Path
+
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+import reportlab
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from tests.support.printed_pages import letter, noisy, over_picture, picture, printed, read_one, scanned, texts
+from benchmarks.worn_backs import scan, worn_back
+from pdfio.reader import read_pages
+from tests.support.printed_pages import PROSE, letter, noisy, over_picture, picture, printed, read_one, scanned, texts
 
 SIZE = (1654, 2339)
 
@@ -64,7 +70,54 @@ def saying(words, y=400):
     return picture(printed(lambda canvas: canvas.drawString(290, y, words)))
 
 
+def in_font(words, size, shade=0, at=(300, 900), rows=1):
+    """Set in the font that comes with ReportLab. `size` is in points."""
+    font = ImageFont.truetype(Path(reportlab.__file__).with_name("fonts") / "Vera.ttf", size * 200 / 72)
+    ImageDraw.Draw(image := paper()).text(at, "\n".join([words] * rows), shade, font, spacing=20)
+    return image
+
+
+def unknown_script(shade, rows=20, seed=0):
+    """Rows of signs that no recogniser knows."""
+    image, rng = paper(), np.random.default_rng(seed)
+    for row in range(rows):
+        for column in np.flatnonzero(rng.random(45) < 0.8):
+            corner = np.array([200 + 28 * column, 400 + 50 * row])
+            ImageDraw.Draw(image).line((corner + rng.integers(0, 22, (5, 2))).ravel().tolist(), fill=shade, width=2)
+    return image
+
+
+def with_dashes(image, rows=(780, 1560), start=0, end=SIZE[0]):
+    """Folds, as a scan in black and white shows them."""
+    rng = np.random.default_rng(2)
+    for y in rows:
+        for x in range(start, end - 40, 55):
+            ImageDraw.Draw(image).line((x, y + rng.integers(3), x + rng.integers(8, 50), y), fill=0, width=3)
+    return image
+
+
+def drawn(shape, *arguments, **options):
+    getattr(ImageDraw.Draw(image := paper()), shape)(*arguments, **options)
+    return image
+
+
+def pale_boxes():
+    image = paper()
+    for x, y in itertools.product(range(250, 1300, 190), range(500, 1700, 230)):
+        ImageDraw.Draw(image).rectangle((x, y, x + 140, y + 120), outline=190, width=3)
+    return image
+
+
+def banner_at_the_edge():
+    image = ImageOps.invert(in_font("PAID", 24, at=(700, 80)))
+    image.paste(255, (0, 240, *SIZE))
+    return image
+
+
 BLANK = {
+    "folds in black and white": lambda: noisy(with_dashes(paper()), skew=0.7, bitonal=True),
+    "fold that fades before the edges": lambda: noisy(with_dashes(paper(), [1170], 300, 1300), bitonal=True),
+    "staple": lambda: noisy(drawn("line", (110, 190, 180, 120), fill=40, width=4)),
     "grain": lambda: noisy(paper(), noise=10),
     "specks": lambda: noisy(paper(), bitonal=True, specks=6000),
     "dust": lambda: noisy(with_dust(paper())),
@@ -79,6 +132,24 @@ BLANK = {
     "strong show-through with holes": lambda: noisy(with_holes_and_edges(show_through(0.35))),
 }
 WRITTEN = {
+    "short line of thin print": lambda: noisy(in_font("Payment is due by 30 July.", 10, shade=90)),
+    "pale page in an unknown script": lambda: noisy(unknown_script(190)),
+    "pale line in an unknown script": lambda: noisy(unknown_script(205, rows=1)),
+    "pale page among heavy speckle": lambda: noisy(unknown_script(190), specks=9000),
+    "pale print in fragments": lambda: noisy(in_font("Received with thanks", 11, shade=150), bitonal=True),
+    "pale drawing": lambda: noisy(pale_boxes()),
+    "pale patch": lambda: noisy(drawn("rectangle", (500, 700, 1100, 1300), fill=215)),
+    "frame": lambda: noisy(drawn("rectangle", (130, 130, 1520, 2200), outline=0, width=3), bitonal=True),
+    "signature line": lambda: noisy(drawn("line", (900, 1900, 1400, 1900), fill=0, width=2), bitonal=True),
+    "small round page number": lambda: noisy(in_font("8", 8, at=(820, 2200))),
+    "narrow page number": lambda: noisy(in_font("1", 9, at=(820, 2200)), bitonal=True),
+    "tiny print from edge to edge": lambda: noisy(in_font(PROSE * 3, 5, at=(20, 900)), bitonal=True),
+    "word on a fold": lambda: noisy(with_dashes(in_font("Cancelled", 9, at=(600, 765))), bitonal=True),
+    "word on a grey fold": lambda: noisy(with_folds(in_font("none", 9, shade=150, at=(600, 765)))),
+    "banner at the edge": lambda: noisy(banner_at_the_edge()),
+    "pale line beside show-through": lambda: noisy(
+        ImageChops.darker(show_through(0.25), unknown_script(205, rows=1).rotate(180))
+    ),
     "one line": lambda: noisy(with_holes_and_edges(saying("Continued overleaf"))),
     "page number": lambda: noisy(saying("7", y=30), bitonal=True),
     "one word among dust": lambda: noisy(with_dust(saying("End"))),
@@ -103,6 +174,41 @@ def test_scanner_marks_leave_a_page_blank(tmp_path, case):
 @pytest.mark.parametrize("case", WRITTEN)
 def test_page_with_anything_written_is_not_blank(tmp_path, case):
     assert not read_one(tmp_path, scanned(WRITTEN[case]())).blank
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_worn_back_is_blank(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+
+    assert read_one(tmp_path, scanned(Image.fromarray(scan(worn_back(rng), seed % 2 == 0, rng)))).blank
+
+
+def blanks(tmp_path, *sheets):
+    sheets[0].save(path := tmp_path / "sheets.pdf", save_all=True, append_images=sheets[1:], resolution=200)
+    return [page.blank for page in read_pages(path)]
+
+
+def test_unreadable_show_through_is_blank_only_beside_the_page_that_it_mirrors(tmp_path):
+    front = unknown_script(0, rows=6)
+    back = faded(ImageOps.mirror(front), 0.25).filter(ImageFilter.GaussianBlur(1))
+
+    assert blanks(tmp_path, noisy(front, skew=0.6), noisy(back, skew=0.4)) == [False, True]
+    assert blanks(tmp_path, noisy(front), noisy(signed(back.copy(), 200))) == [False, False]
+    assert blanks(tmp_path, noisy(unknown_script(0, rows=6, seed=1)), noisy(back)) == [False, False]
+
+
+def test_pale_copy_of_a_symmetrical_page_is_not_its_show_through(tmp_path):
+    half = unknown_script(0, rows=6)
+    page = ImageChops.darker(half, ImageOps.mirror(half))
+
+    assert blanks(tmp_path, noisy(page), noisy(faded(page, 0.25))) == [False, False]
+
+
+@pytest.mark.parametrize(("words", "blank"), [("Payment is due", False), ("eee ~ -", True)])
+def test_words_in_a_hidden_ocr_layer_keep_a_page_that_looks_blank(tmp_path, words, blank):
+    page = read_one(tmp_path, over_picture(noisy(paper()), lambda canvas: canvas.drawString(70, 400, words, mode=3)))
+
+    assert page.blank is blank and texts(page) == ([] if blank else [words])
 
 
 def test_pale_print_is_read(tmp_path):
