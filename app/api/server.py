@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 
 import uvicorn
@@ -15,20 +16,21 @@ from app.api.application import create_app
 from app.errors import ServiceError
 from app.service.lifecycle import run_service
 from app.settings import Settings
+from app.watch.plan import Watch
 
 log = logging.getLogger("unbundle")
 
 _CLEAN_UP_SECONDS = 5
 
 
-async def serve(settings: Settings) -> None:
+async def serve(settings: Settings, watches: Sequence[Watch]) -> None:
     if settings.api_key is None and not is_loopback(settings.host):
         raise ServiceError(
             "invalid_setting",
             f"Listening on {settings.host} opens the service to the network. Set UNBUNDLE_API_KEY to a long secret.",
         )
     with _bind(settings) as listener:
-        async with run_service(settings, answers_requests=True) as service:
+        async with run_service(settings, answers_requests=True, watches=watches) as service:
             # Starlette spools uploads to the temporary folder, which is often in memory.
             tempfile.tempdir = str(service.scratch.path)
             config = uvicorn.Config(

@@ -82,7 +82,7 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
 
     loose = attachment_names([name for name, _ in export.attachments])
     if not delivery.served:
-        loose = [f"{source_name(delivery.summary.filename)}-{name.replace('/', '-')}" for name in loose]
+        loose = [loose_name(delivery.summary.filename, name) for name in loose]
     files = tuple(zip(names + loose, targets + [path for _, path in export.attachments], strict=True))
     warnings = list(dict.fromkeys([*delivery.bundle.warnings, *split.warnings, *export.warnings]))
     result = _result(split, arrangement, names, delivery).model_copy(
@@ -98,6 +98,11 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     _write_archive(delivery.archive, files, manifest)
     shutil.rmtree(folder)
     return Packed(text, manifest, split.confidence, split.needs_review, search_text=search_text(result))
+
+
+def loose_name(filename: str, member: str) -> str:
+    """The name of an archive's attachment in a folder that many bundles share."""
+    return f"{source_name(filename)}-{member.replace('/', '-')}"
 
 
 def _export(split: Split, arrangement: Arrangement, delivery: Delivery, targets: list[Path], loose: Path) -> Export:

@@ -25,12 +25,12 @@ def names_locked(folder: Path) -> Iterator[None]:
         if time.monotonic() > deadline:
             raise OSError(errno.EBUSY, "Another Unbundle has stalled while writing to this folder", str(folder))
         time.sleep(0.01)
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            path.unlink()
-        os.close(descriptor)
+    with os.fdopen(descriptor, "rb"):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
 
 
 def free_names(names: Sequence[str], folder: Path, taken: Callable[[Path], bool] = os.path.lexists) -> list[str]:

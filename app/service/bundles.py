@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from app.errors import ServiceError
-from app.pipeline.packing import Delivery
+from app.pipeline.packing import Delivery, Packed
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import new_summary
 from app.schemas.bundles import Status
@@ -22,19 +22,29 @@ _MOST_OVERTAKINGS = 20
 
 async def split_now(service: Service, upload: Path, filename: str, order: SplitRequest) -> tuple[Record, str]:
     """Split an upload, which lies in a folder of its own, and keep the result. Gives the record and the answer."""
+    delivery = await admitted(service, upload, filename, order)
+    packed = await service.pipeline.split(delivery, await service.checkpoint())
+    return await keep_split(service, delivery, packed, durable=False), packed.result
+
+
+async def admitted(service: Service, upload: Path, filename: str, order: SplitRequest) -> Delivery:
     bundle = await service.pipeline.admit(upload, upload.parent, order)
     summary = new_summary(filename, bundle)
-    delivery = Delivery(bundle, order, summary, upload.parent, service.settings.limits, retention=retention(service))
-    packed = await service.pipeline.split(delivery, await service.checkpoint())
-    record = Record(summary, order, bundle.warnings)
+    return Delivery(bundle, order, summary, upload.parent, service.settings.limits, retention=retention(service))
+
+
+async def keep_split(service: Service, delivery: Delivery, packed: Packed, *, durable: bool) -> Record:
+    """Store a new bundle that is already split."""
+    record = Record(delivery.summary, delivery.order, delivery.bundle.warnings)
 
     async def insert(columns: dict[str, Any]) -> bool:
         nonlocal record
-        record = await service.database.run(rows.insert, record, columns)
+        record = await service.database.run(rows.insert, record, columns, durable=durable)
         return True
 
-    await store_archive(service, delivery, packed, insert, durable=False, more_files={record.source: bundle.path})
-    return record, packed.result
+    source = {record.source: delivery.bundle.path}
+    await store_archive(service, delivery, packed, insert, durable=durable, more_files=source)
+    return record
 
 
 async def find(service: Service, bundle_id: str, *, with_result: bool = True) -> Record:

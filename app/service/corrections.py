@@ -17,6 +17,7 @@ from app.service.archives import store_archive
 from app.service.bundles import find_done, on_latest
 from app.service.context import Service
 from app.service.examples import find, keep, reviewed
+from app.service.jobs.webhooks import CONFIRMED, announce
 from app.service.retention import expiring, retention
 from app.service.sources import opened_source
 from app.store import bundles as rows
@@ -78,6 +79,7 @@ async def _correct(service: Service, correction: Correction, password: str | Non
         def alongside(connection: sa.Connection) -> None:
             if not protected:
                 examples.put(connection, reviewed(confirmed, change))
+            announce(service, connection, record, CONFIRMED)
 
         return await _save(service, record, delivery, packed, {}, alongside)
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -163,6 +163,12 @@ def expired(connection: sa.Connection, after: str, limit: int) -> list[tuple[str
         bundles.c.expires_at <= time.time(), bundles.c.id > after
     )
     return [(row.id, row.needs_review) for row in connection.execute(query.order_by(bundles.c.id).limit(limit))]
+
+
+def confirmed(connection: sa.Connection, ids: Collection[str]) -> dict[str, bool]:
+    """Whether each of these is confirmed. One that has expired or been deleted is left out."""
+    query = sa.select(bundles.c.id, bundles.c.confirmed).where(bundles.c.id.in_(ids), unexpired())
+    return {row.id: row.confirmed for row in connection.execute(query)}
 
 
 def existing(connection: sa.Connection, ids: Sequence[str]) -> set[str]:

@@ -46,10 +46,13 @@ class Folders:
         # Held while files or the ledger change, which happens on several threads.
         self._moving = threading.RLock()
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def prepare(self) -> None:
         self.outbox.mkdir(parents=True, exist_ok=True)
         self._committed.mkdir(exist_ok=True)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        self.prepare()
         try:
             (lock := FileLock(self._committed / "lock", thread_local=False)).acquire(timeout=0)
         except Timeout:

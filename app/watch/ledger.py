@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from app.store import files
 from pdfio.atomic import whole_file
 
 log = logging.getLogger("unbundle")
@@ -125,6 +126,6 @@ def signature_of(path: Path, fresh: bool = True) -> Signature | None:
 
 def digest_of(path: Path) -> str:
     """Empty if the file may not be read."""
-    with suppress(PermissionError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with suppress(PermissionError):
+        return files.digest_of(path)
     return ""

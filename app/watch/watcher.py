@@ -32,7 +32,7 @@ class Watcher:
     watch: Watch
     propose: Propose
     turns: asyncio.Semaphore
-    stop: asyncio.Event
+    stop: asyncio.Event = field(default_factory=asyncio.Event)
     queue: ReviewQueue | None = None
     _in_hand: dict[Path, asyncio.Task[None]] = field(default_factory=dict)
     _retry_at: dict[Path, float] = field(default_factory=dict)
@@ -169,7 +169,8 @@ class Watcher:
     async def _release(self, path: Path, taken: Taken) -> None:
         if not await asyncio.to_thread(self._folders.is_committed, taken.ticket):
             await asyncio.to_thread(self._folders.remember, path, replace(taken, queued=False))
-            log.warning("%r: left the review queue undelivered, and stays in %s", path.name, path.parent.name)
+            if taken.digest is not None:
+                log.warning("%r: left the review queue undelivered, and stays in %s", path.name, REVIEW)
 
     async def _put_away(self, path: Path, taken: Taken) -> bool:
         if (final := await asyncio.to_thread(self._folders.put_away, path, taken)) is None:

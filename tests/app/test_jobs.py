@@ -125,6 +125,19 @@ def test_webhook_is_signed_retried_and_not_redirected(own, receiver):
     for path, headers, body in messages:
         Webhook(SECRET).verify(body, headers)
         assert (path, json.loads(body)["type"], json.loads(body)["data"]["id"]) == ("/hook", "bundle.done", bundle_id)
+    assert messages[0][2] == messages[1][2]
+
+
+def test_each_confirmation_is_announced_and_every_message_carries_the_metadata(own, receiver):
+    address, messages = receiver
+    result = own.ended(own.submit(SMALL, webhook_url=f"http://{address}/end", metadata='{"batch": 7}').json()["id"])
+    for ranges, seen in (([[0, 3]], "1"), ([[0, 2], [2, 3]], "1"), ([[0, 1], [1, 3]], "2")):
+        own.client.put(f"/bundles/{result['id']}/ranges", json={"ranges": ranges}, headers={"If-Match": seen})
+    wait_for(lambda: sum(path == "/end" for path, _, _ in messages) == 6)
+    events = {head["webhook-id"]: Webhook(SECRET).verify(body, head) for path, head, body in messages if path == "/end"}
+    in_order = sorted(events.values(), key=lambda event: event["timestamp"])
+    assert [event["type"] for event in in_order] == ["bundle.done", "bundle.confirmed", "bundle.confirmed"]
+    assert [event["data"]["metadata"] for event in in_order] == [{"batch": 7}] * 3
 
 
 def test_small_job_and_request_pass_large_jobs_which_can_be_cancelled(own):

@@ -1,12 +1,17 @@
 """`unbundle watch`, and the same arguments as a value of the service's `--watch`."""
 
 import inspect
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from app.cli.commands.options import SharedOptions, declare, with_shared_options
+from app.errors import ServiceError
+from pdfio.errors import CodedError
 
 if TYPE_CHECKING:
     from app.watch.plan import Watch
@@ -42,3 +47,25 @@ def watch(**given: Any) -> None:
 
 
 declare(watch, inspect.signature(_read_watch).parameters.values())
+
+
+def parse_watches(texts: Sequence[str]) -> list["Watch"]:
+    """Each text is the arguments of `unbundle watch`, quoted as in a shell, for folders separated by semicolons."""
+    parser = Typer(add_completion=False)
+    parser.command(add_help_option=False)(_read_watch)
+    try:
+        watches = [parser(words, standalone_mode=False) for text in texts for words in _commands(text)]
+    except Exception as error:
+        if not hasattr(error, "format_message") and not isinstance(error, ValueError | CodedError):
+            raise
+        fault = error.format_message() if hasattr(error, "format_message") else error
+        raise ServiceError("invalid_setting", f"--watch or UNBUNDLE_WATCH: {fault}") from None
+    if len({watch.folders.inbox for watch in watches}) < len(watches):
+        raise ServiceError("invalid_setting", "--watch or UNBUNDLE_WATCH: One INBOX is given twice.")
+    return watches
+
+
+def _commands(text: str) -> Iterator[list[str]]:
+    words = shlex.shlex(text, posix=True, punctuation_chars=";")
+    words.whitespace_split, words.commenters = True, ""
+    return (list(command) for is_semicolon, command in groupby(words, ";".__eq__) if not is_semicolon)

@@ -19,7 +19,7 @@ from app.service.bundles import refuse_protected
 from app.service.context import Service
 from app.service.idempotency import Repeat
 from app.service.jobs.kind import JobKind
-from app.service.jobs.webhooks import WEBHOOK
+from app.service.jobs.webhooks import WEBHOOK, announce
 from app.service.retention import retention
 from app.store import bundles as rows
 from app.store.bundles import UNFINISHED, Record, folder_of
@@ -126,8 +126,8 @@ async def _fail(service: Service, record: Record, error: CodedError) -> None:
 async def _end(service: Service, record: Record, values: dict[str, Any]) -> bool:
     def end(connection: sa.Connection) -> bool:
         ended = rows.update_unfinished(connection, record.summary.id, values)
-        if ended and record.webhook_url:
-            service.jobs.enqueue(connection, WEBHOOK, record.summary.id)
+        if ended:
+            announce(service, connection, record, values["status"])
         return ended
 
     if ended := await service.database.run(end):

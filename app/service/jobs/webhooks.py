@@ -1,14 +1,16 @@
-"""Telling a caller that its job has ended, as Standard Webhooks describes."""
+"""Telling a caller that its job has ended or a person has confirmed its bundle, as Standard Webhooks describes."""
 
 import asyncio
 import json
 import logging
 import ssl
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 
 import httpx
+import sqlalchemy as sa
 from standardwebhooks import Webhook
 
 from app.errors import ServiceError
@@ -16,8 +18,11 @@ from app.service.context import Service
 from app.service.jobs.kind import JobKind
 from app.settings import Settings
 from app.store import bundles as rows
+from app.store.bundles import Record
 
 log = logging.getLogger("unbundle")
+
+CONFIRMED = "confirmed"
 
 _TIMEOUT_SECONDS = 15
 _DELAYS = (1, 5, 30, 300, 1800, 7200, 18000, 36000, 36000)
@@ -38,22 +43,36 @@ def check_webhook_url(text: str, settings: Settings) -> httpx.URL:
     )
 
 
-async def _deliver(service: Service, bundle_id: str, _attempt: int) -> None:
-    record = await service.database.run(rows.get, bundle_id)
+def announce(service: Service, connection: sa.Connection, record: Record, event: str) -> None:
+    """Queue `bundle.EVENT` in the transaction that changes `record`, if its caller gave an address."""
+    if record.webhook_url:
+        subject = f"{record.summary.id}.{event}.{record.summary.revision + 1}.{time.time_ns() // 1_000_000}"
+        service.jobs.enqueue(connection, WEBHOOK, subject)
+
+
+def _message(record: Record, subject: str) -> tuple[str, str]:
+    """Its id and its body. The id, the type and the time are the event's, and so the same in each attempt."""
+    summary = record.summary
+    if "." in subject:
+        _, event, revision, milliseconds = subject.split(".")
+        happened = datetime.fromtimestamp(int(milliseconds) / 1000, UTC)
+    else:
+        # Version 0.1 queued only the bundle's id.
+        event, revision, happened = summary.status, "", summary.created_at
+    data = {**summary.model_dump(mode="json"), "metadata": record.order.metadata, "url": f"/bundles/{summary.id}"}
+    body = json.dumps({"type": f"bundle.{event}", "timestamp": happened.isoformat(), "data": data})
+    return f"msg_{summary.id}_{revision}" if event == CONFIRMED else f"msg_{summary.id}", body
+
+
+async def _deliver(service: Service, subject: str, _attempt: int) -> None:
+    record = await service.database.run(rows.get, subject.partition(".")[0])
     if record is None or record.webhook_url is None:
         return
     # The list may have changed since the job was accepted.
     url = check_webhook_url(record.webhook_url, service.settings)
     secret = service.settings.webhook_secret
     assert secret is not None
-    now, message_id = datetime.now(UTC), f"msg_{bundle_id}"
-    body = json.dumps(
-        {
-            "type": f"bundle.{record.summary.status}",
-            "timestamp": now.isoformat(),
-            "data": {**record.summary.model_dump(mode="json"), "url": f"/bundles/{bundle_id}"},
-        }
-    )
+    now, (message_id, body) = datetime.now(UTC), _message(record, subject)
     headers = {
         "content-type": "application/json",
         "webhook-id": message_id,
@@ -77,8 +96,8 @@ def _trust() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-async def _give_up(_service: Service, bundle_id: str) -> None:
-    log.error("job=webhook id=%s was never accepted by its receiver", bundle_id)
+async def _give_up(_service: Service, subject: str) -> None:
+    log.error("job=webhook id=%s was never accepted by its receiver", subject)
 
 
 WEBHOOK = JobKind("webhook", _deliver, _give_up, _DELAYS, per_worker=lambda _settings: 16)
