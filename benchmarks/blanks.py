@@ -81,7 +81,11 @@ def one_line(sheet: CleanScan, rng: np.random.Generator) -> Grey | None:
     ]
     (left, right), (top, bottom) = np.sort(corners).round().astype(int)
     box = np.s_[max(top - 4, 0) : bottom + 4, max(left - 4, 0) : right + 4]
-    sparse = np.full_like(sheet.pixels, np.percentile(sheet.pixels[box], 80))
+    paper = np.percentile(sheet.pixels[box], 80)
+    # Light letters on a dark band have no paper round them.
+    if paper < 0.7 * np.percentile(sheet.pixels[::8, ::8], 75):
+        return None
+    sparse = np.full_like(sheet.pixels, paper)
     sparse[box] = sheet.pixels[box]
     return sparse
 

@@ -19,12 +19,13 @@ _MOST_MISSES = 4
 # Pixels of a sheet.
 _CORRIDOR, _COURSE = 20, 6
 _HAIRLINE, _WIDEST_SHADOW, _SHADOW_LENGTH = 5.5, 18, 41
-_LETTER_HEIGHT = 7.5
+_LETTER_HEIGHT, _THINNEST_PRINT = 7.5, 2.2
 _LEAST_INK, _SHORTEST_FADING = 20, 150
 _WIDEST_GAP, _NO_GAP = 60, 5
 # Shares of a line.
 _LEAST_PLAIN, _LEAST_ON_COURSE, _UNBROKEN = 0.75, 0.7, 0.95
-_MOST_SLANT, _LEAST_CROSSING_SLANT = np.sin(np.radians((4, 12)))
+_LEAST_CHOPPINESS = 0.3
+_MOST_SLANT, _LEAST_CROSSING_SLANT, _MOST_PRINT_SLANT = np.sin(np.radians((4, 12, 15)))
 
 
 @dataclass(frozen=True)
@@ -115,10 +116,18 @@ def _fading_cost(line: _Line, plain: Mask, paper: Mask) -> int | None:
         return None
     length = inked[-1] - inked[0] + 1
     slanted = abs(line.direction).min() > _MOST_SLANT
+
+    def ends_at_edge(gap: int) -> int:
+        ends = np.rint([places[along.argmin()] - gap * line.direction, places[along.argmax()] + gap * line.direction])
+        return int(np.sum(~paper[tuple(ends.astype(np.intp).clip(0, np.subtract(paper.shape, 1)).T)]))
+
     # A printed rule is level and unbroken, and may come close to the edge.
-    reach = line.direction * (_WIDEST_GAP if slanted or len(inked) < _UNBROKEN * length else _NO_GAP)
-    beyond = np.rint([places[along.argmin()] - reach, places[along.argmax()] + reach]).astype(np.intp)
-    if not paper[tuple(beyond.clip(0, np.subtract(paper.shape, 1)).T)].all():
+    fades = ends_at_edge(_WIDEST_GAP) if slanted or len(inked) < _UNBROKEN * length else 0
+    if ends_at_edge(_NO_GAP) or fades == 2:
+        return 0
+    if _may_be_tiny_print(line):
+        return None
+    if fades:
         return 0
     near = abs(across) <= _COURSE
     broken = np.diff(np.unique(line.along)).max() > _NO_GAP
@@ -128,3 +137,11 @@ def _fading_cost(line: _Line, plain: Mask, paper: Mask) -> int | None:
     if np.mean(abs(across - course(along)) < _HAIRLINE / 2) < _LEAST_ON_COURSE:
         return None
     return 2 if slanted else 1
+
+
+def _may_be_tiny_print(line: _Line) -> bool:
+    """Print of 4 points is as thin as a crease, but its ink comes and goes with every stroke."""
+    ink = np.bincount(line.along[abs(line.across) <= _COURSE], minlength=1)
+    is_level = abs(line.direction).min() < _MOST_PRINT_SLANT
+    is_thick = ink.sum() > _THINNEST_PRINT * np.count_nonzero(ink)
+    return bool(is_level and is_thick and abs(np.diff(ink)).sum() > _LEAST_CHOPPINESS * ink.sum())

@@ -144,6 +144,7 @@ WRITTEN = {
     "small round page number": lambda: noisy(in_font("8", 8, at=(820, 2200))),
     "narrow page number": lambda: noisy(in_font("1", 9, at=(820, 2200)), bitonal=True),
     "tiny print from edge to edge": lambda: noisy(in_font(PROSE * 3, 5, at=(20, 900)), bitonal=True),
+    "print as thin as a fold": lambda: noisy(in_font(PROSE, 4, at=(100, 900)), bitonal=True),
     "word on a fold": lambda: noisy(with_dashes(in_font("Cancelled", 9, at=(600, 765))), bitonal=True),
     "word on a grey fold": lambda: noisy(with_folds(in_font("none", 9, shade=150, at=(600, 765)))),
     "banner at the edge": lambda: noisy(banner_at_the_edge()),
