@@ -14,7 +14,7 @@ def note_of(original: Path) -> Path:
 
 
 def write_note(original: Path, taken: Taken) -> None:
-    """An original that was delivered at the first try has none."""
+    """An original that was delivered at the first try, with no warning, has none."""
     paragraphs = [taken.reason, _history(taken), _next_step(original, taken)]
     if text := "\n\n".join(filter(None, paragraphs)):
         note_of(original).write_text(text + "\n", encoding="utf-8", errors="surrogateescape")

@@ -69,15 +69,17 @@ class Watcher:
         if self._interrupted and not self._in_hand:
             await asyncio.to_thread(self._folders.resume)
             self._interrupted = False
-        now, busy = time.monotonic(), set(self._in_hand)
-        self._retry_at = {path: due for path, due in self._retry_at.items() if due > now}
-        # What was in hand before looking may have been dealt with since, so what is seen of it is out of date.
-        busy |= self._retry_at.keys()
+        self._retry_at = {path: due for path, due in self._retry_at.items() if due > time.monotonic()}
+        # Asked before looking: a file may be dealt with meanwhile, and what was seen of it is then out of date.
+        busy = self._busy()
         for path, arrival in (await asyncio.to_thread(self._arrivals.settled)).items():
             if path not in busy:
                 self._start(path, partial(self._take, path, arrival))
         if self.queue:
             await self._follow(self.queue)
+
+    def _busy(self) -> set[Path]:
+        return self._in_hand.keys() | self._retry_at.keys()
 
     def _start(self, path: Path, work: Callable[[], Awaitable[None]]) -> None:
         async def attempt() -> None:
@@ -129,7 +131,8 @@ class Watcher:
         result = proposal.result
         if not result.needs_review or self.watch.accept_unsure:
             await asyncio.to_thread(self._folders.stage, taken.ticket, proposal.parts)
-            if await self._put_away(path, taken):
+            warnings = "\n".join(f"warning: {warning}" for warning in result.warnings)
+            if await self._put_away(path, replace(taken, reason=warnings)):
                 for warning in result.warnings:
                     log.warning("%r: %s", taken.name, warning)
             return
@@ -145,8 +148,7 @@ class Watcher:
 
     async def _follow(self, queue: ReviewQueue) -> None:
         """Deliver the bundles that a person has confirmed, and let go of those that have left the queue."""
-        busy = self._in_hand.keys() | self._retry_at.keys()
-        entries = self._folders.ledger.entries().items()
+        busy, entries = self._busy(), self._folders.ledger.entries().items()
         waiting = {path: taken for path, taken in entries if taken.queued and path not in busy}
         confirmed = await queue.confirmed([taken.ticket for taken in waiting.values()]) if waiting else {}
         for path, taken in waiting.items():

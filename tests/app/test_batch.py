@@ -13,7 +13,9 @@ from app.errors import ServiceError
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import Pipeline
 from app.settings import Settings
+from app.store.checkpoints import version_of
 from model.values import Method, SplitOptions
+from tests.app.test_model_versions import stored
 from tests.support import servers
 from tests.support.small_bundles import invoices
 
@@ -91,3 +93,15 @@ async def test_looking_for_the_active_model_makes_no_database(tmp_path, url):
     with open_active_model(settings, tmp_path) as model:
         assert await model.checkpoint() == settings.checkpoint
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.anyio
+async def test_split_uses_the_active_version_and_a_watcher_follows_a_rollback(in_process, tmp_path, files, capsys):
+    _, service = await in_process()
+    await service.checkpoints.activate(version := await stored(service, 1))
+    assert await batch.split_files(service.settings, files[:1], tmp_path / "out", SplitRequest(), True, True) == 0
+    assert json.loads(capsys.readouterr().out)["model"] == version
+    with open_active_model(service.settings, tmp_path) as model:
+        assert await version_of(await model.checkpoint()) == version
+        await service.checkpoints.activate(await version_of(service.settings.checkpoint))
+        assert await model.checkpoint() == service.settings.checkpoint
