@@ -1,6 +1,5 @@
 """MiniLM on the CPU, with 8-bit weights in ONNX Runtime."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from loky import cpu_count
 
 from model.encoder.base import Encoder, Tokens, Vectors, batches, padded
 from model.encoder.files import EMBEDDING_SIZE
@@ -24,7 +24,7 @@ class QuantisedEncoder(Encoder):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, "cpu")
         self._session = cache(lambda layers: onnx_session(quantised_graph(folder, layers)))
-        self._threads = ThreadPoolExecutor(os.cpu_count(), "encoder")
+        self._threads = ThreadPoolExecutor(cpu_count(), "encoder")
 
     def pool(self, texts: Sequence[Tokens], layers: int | None) -> Vectors:
         groups = list(batches(texts, self.BATCH_TOKENS))
