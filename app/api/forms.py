@@ -65,6 +65,12 @@ async def _checked(form: FormData) -> FormData:
             raise ServiceError("invalid_option", f"The form holds {count} files. Send each in a request of its own.")
         if count > 1 and name not in PAGE_LISTS:
             raise ServiceError("invalid_option", f"{quoted(name)} is given {count} different values. Give it one.")
+    if misplaced := [name for name, value in given if name != _FILE and isinstance(value, UploadFile)]:
+        raise ServiceError(
+            "invalid_option",
+            f"{quoted(misplaced[0])} holds a file, and only `file` takes one. Send options as text: with curl, "
+            "-F 'ranges=<PATH' reads it from a file.",
+        )
     if isinstance(file := form.get(_FILE), UploadFile) and await _is_path(file):
         raise ServiceError(
             "invalid_option", f"`file` holds a line of text, not a file. With curl, put @ before the path: {_LIKE_THIS}"

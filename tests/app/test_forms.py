@@ -18,6 +18,7 @@ METADATA = {"batch": 7, "clerk": "Zoë\0", "ids": [12345678901234567890123, None
     ("request_", "remedy"),
     [
         ({"files": [FILE, FILE]}, "request of its own"),
+        ({"files": [FILE, ("ranges", ("ranges.json", "[[0,4]]"))]}, "Send options as text"),
         ({"files": [FILE], "params": {"password": "secret"}}, "`password` is in the address"),
         ({"files": [FILE], "data": {"ranges": ["[[0,4]]", "[[0,1],[1,4]]"]}}, "Give it one"),
         ({"files": {"file": (None, "secret.pdf")}}, "put @ before the path"),

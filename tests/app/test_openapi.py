@@ -36,6 +36,8 @@ def test_generated_client_uploads_reads_ranges_and_downloads(server, tmp_path, m
     assert result.ranges == ranges_of(1, 1, 3)
     assert archive_texts(download.sync(result.id, client=client).payload.read()) == page_texts(pdf)
     assert split.sync(client=client, body=form(b"words")).code == "not_a_pdf"
+    bare = models.SplitForm(file=types.File(io.BytesIO(pdf)), max_pages=None, threshold=None, ranges=None, name=None)
+    assert split.sync(client=client, body=bare).documents[0].filename == "bundle-001.pdf"
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_specification(server, tmp_path):
