@@ -16,6 +16,21 @@ class Keeping(StrEnum):
     DROP = "drop"
 
 
+class NameIndex(StrEnum):
+    ADD = "add"
+    OMIT = "omit"
+
+
+class Rotate(StrEnum):
+    KEEP = "keep"
+    UPRIGHT = "upright"
+
+
+class TextLayer(StrEnum):
+    KEEP = "keep"
+    ADD = "add"
+
+
 def split_options(given: Mapping[str, Any]) -> SplitOptions:
     """`given` has the names of the form's fields. One that is absent or None keeps its default."""
     values = {field.name: given.get(field.name) for field in fields(SplitOptions)}

@@ -71,16 +71,20 @@ def reference(path, ranges, device="cpu", threads=1):
     zip_parts(path, ranges)
 
 
-def tesseract(path, ranges):
-    """Whole pages at 200 dpi, through one single-threaded Tesseract process for the bundle."""
+def scan_picture(page):
+    """A page in grey at 200 dpi. Rounding to the scan's own size spares pdfium a slow resampling."""
+    scale = (round(page.get_height() * 200 / 72) - 0.01) / page.get_height()
+    return page.render(scale=scale, grayscale=True).to_pil().convert("L")
+
+
+def tesseract(path, ranges, output="txt"):
+    """Whole pages through one single-threaded Tesseract process for the bundle. `output` may be "pdf"."""
     with tempfile.TemporaryDirectory() as name, pdfium.PdfDocument(path) as pdf:
         images = [Path(name, f"{index}.pgm") for index in range(len(pdf))]
         for image, page in zip(images, pdf, strict=True):
-            # Rounding to the scan's own size spares pdfium a slow resampling.
-            scale = (round(page.get_height() * 200 / 72) - 0.01) / page.get_height()
-            page.render(scale=scale, grayscale=True).to_pil().convert("L").save(image)
+            scan_picture(page).save(image)
         Path(name, "list").write_text("\n".join(map(str, images)))
-        command = ["tesseract", Path(name, "list"), "-", "--dpi", "200"]
+        command = ["tesseract", Path(name, "list"), "-", "--dpi", "200", output]
         subprocess.run(command, env=os.environ | {"OMP_THREAD_LIMIT": "1"}, capture_output=True, check=True)
     zip_parts(path, ranges)
 

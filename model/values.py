@@ -67,6 +67,7 @@ class Document:
     kind: str | None = None
     issuer: str | None = None
     key: str | None = None
+    bookmark: str | None = None
 
 
 @dataclass(frozen=True)

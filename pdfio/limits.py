@@ -38,7 +38,8 @@ class Limits:
         if size > self.output_bytes:
             raise PdfError(
                 "output_too_large",
-                f"The parts would take more than {self.output_bytes:,} bytes. Send the file in smaller pieces.",
+                f"The parts would take more than {self.output_bytes:,} bytes, since each needs its own copy of the "
+                "fonts and pictures that it uses. Send the file in smaller pieces.",
             )
 
     def stream_error(self) -> PdfError:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 from app.api.forms import UploadRequest, check_envelope
 from app.api.guard import too_large
 from app.errors import ServiceError
-from app.options import DEFAULT_TEMPLATE, Keeping
+from app.options import DEFAULT_TEMPLATE, Keeping, NameIndex, Rotate, TextLayer
 from app.pipeline.request import SplitRequest, parse_pages
 from app.service.context import Service
 from app.settings import MB
@@ -81,9 +81,12 @@ class SplitForm(BaseModel):
     )
     name: str = Field(
         DEFAULT_TEMPLATE,
-        description="The parts' names, from {source}, {index}, {pages}, {first_page}, {last_page}, {title}, {date} "
-        "and {reference}.",
+        description="The parts' names, from {source}, {index}, {pages}, {first_page}, {last_page}, {kind}, {issuer}, "
+        "{date}, {reference}, {title}, {key} and {bookmark}. A slash makes a folder.",
     )
+    name_index: NameIndex = Field(NameIndex.ADD, description="`omit`: put no index into a name that has none.")
+    rotate: Rotate = Field(Rotate.KEEP, description="`upright`: turn pages that lie sideways or upside down.")
+    text_layer: TextLayer = Field(TextLayer.KEEP, description="`add`: make scanned pages searchable.")
 
     def order(self) -> SplitRequest:
         return SplitRequest.from_fields(dict(self))

@@ -3,14 +3,16 @@
 import shutil
 import zipfile
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from app.options import NameIndex
 from app.pipeline.amendments import Amendments
 from app.pipeline.arrangement import Arrangement
 from app.pipeline.expiry import Retention
-from app.pipeline.naming import attachment_names, part_names, source_name
+from app.pipeline.finishing import Finished
+from app.pipeline.naming import FOUND_IN_TEXT, attachment_names, part_names, source_name
 from app.pipeline.request import SplitRequest
 from app.pipeline.search_text import search_text
 from app.schemas.bundles import (
@@ -23,12 +25,14 @@ from app.schemas.bundles import (
     Status,
     Turn,
 )
+from model.bookmark_cuts import with_bookmarks
 from model.values import Gap, Split
+from pdfio.bookmark import Bookmark
 from pdfio.bundle import Bundle
 from pdfio.export import Edits, Export, export_parts
 from pdfio.limits import Limits
 
-_NO_TEXT = dict.fromkeys(("kind", "issuer", "key", "title", "date", "reference"))
+_NO_TEXT = dict.fromkeys(FOUND_IN_TEXT)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,13 @@ class Delivery:
     # It needs review whatever the split says.
     in_queue: bool = False
     retention: Retention | None = None
+    bookmarks: tuple[Bookmark, ...] = ()
+    finished: Finished = field(default_factory=Finished)
+
+    @property
+    def password(self) -> str | None:
+        """A password that the file does not need would be refused."""
+        return self.order.password if self.bundle.needs_password else None
 
     @property
     def archive(self) -> Path:
@@ -71,11 +82,15 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     folder = delivery.workdir / "parts"
     (folder / "loose").mkdir(parents=True)
     split = replace(split, needs_review=split.needs_review or delivery.in_queue)
-    names = part_names(delivery.order.name, delivery.summary.filename, split.documents)
+    if delivery.bookmarks:
+        split = replace(split, documents=with_bookmarks(split.documents, delivery.bookmarks))
+    add_index = delivery.order.name_index is NameIndex.ADD
+    names = part_names(delivery.order.name, delivery.summary.filename, split.documents, add_index)
     if delivery.amendments:
         names = delivery.amendments.renamed(names)
     targets = [folder / f"{index}.pdf" for index in range(len(names))]
-    arrangement = delivery.amendments.arrangement if delivery.amendments else Arrangement.of_split(split)
+    as_found = replace(Arrangement.of_split(split), turns=delivery.finished.turns)
+    arrangement = delivery.amendments.arrangement if delivery.amendments else as_found
     export = _export(split, arrangement, delivery, targets, folder / "loose")
     if delivery.served and delivery.bundle.needs_password:
         export = _without_attachment_names(export)
@@ -115,7 +130,7 @@ def _export(split: Split, arrangement: Arrangement, delivery: Delivery, targets:
         # An attachment that lay beside the parts may now have an owner, or the other way round.
         if not earlier.attachments:
             ready = earlier.unpack(targets)
-    edits = Edits(arrangement.turns, arrangement.dropped.difference(split.empty_pages))
+    edits = Edits(arrangement.turns, arrangement.dropped.difference(split.empty_pages), delivery.finished.text_layers)
     bundle, password = delivery.bundle, delivery.order.password
     return export_parts(bundle, arrangement.parts, targets, loose, password, delivery.limits, edits, ready)
 
@@ -142,6 +157,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
             kind=document.kind,
             issuer=document.issuer,
             key=document.key,
+            bookmark=document.bookmark,
             title=document.title,
             date=document.date,
             reference=document.reference,
@@ -171,6 +187,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
         documents=documents,
         moves=list(arrangement.moves),
         turns=[Turn.model_validate({"page": page, "degrees": by}) for page, by in sorted(arrangement.turns.items())],
+        text_added=delivery.finished.with_text(arrangement.parts),
         empty_pages=list(split.empty_pages),
         boundaries=[BoundaryResult(**vars(boundary)) for boundary in split.boundaries],
         continuity=[GapResult.of(**vars(gap)) for gap in gaps],

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from app.errors import explain, trace
+from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery, Packed, pack
 from app.pipeline.pickled import unpack
 from model import splitting
@@ -18,6 +19,7 @@ from model.continuity.page_text import page_text
 from model.page.profile import profile_page
 from model.values import Document, Split, SplitOptions
 from pdfio.backends.pdfium import open_document
+from pdfio.bookmark import Bookmark
 from pdfio.bundle import Bundle
 from pdfio.errors import PdfError
 from pdfio.export import export_parts
@@ -25,6 +27,8 @@ from pdfio.intake import admit as intake
 from pdfio.limits import Limits
 from pdfio.preview import render_preview
 from pdfio.reader import ReadOptions, read_pages
+from pdfio.reader.bookmarks import read_bookmarks
+from pdfio.reader.finishing import Finishing
 from pdfio.separators import separator_sheet
 
 
@@ -43,6 +47,21 @@ def read(path: Path, start: int, stop: int, options: ReadOptions) -> bytes:
     """The profiles of `pages[start:stop]`, pickled."""
     with _blaming_the_file():
         return pickle.dumps([profile_page(page) for page in read_pages(path, start, stop, options)])
+
+
+def read_and_finish(
+    path: Path, start: int, stop: int, options: ReadOptions, upright: bool, add_text: bool
+) -> tuple[bytes, Finished]:
+    """The same profiles as `read` gives, and what makes those pages ready to file. Each page is drawn once for both."""
+    finishing = Finishing(options, upright, add_text)
+    with _blaming_the_file():
+        profiles = [profile_page(page) for page in read_pages(path, start, stop, options, finishing.look_at)]
+    return pickle.dumps(profiles), Finished(finishing.turns, finishing.text_layers)
+
+
+def bookmarks(path: Path, password: str | None) -> tuple[Bookmark, ...]:
+    with _blaming_the_file():
+        return read_bookmarks(path, password)
 
 
 def read_text(path: Path, start: int, stop: int, options: ReadOptions) -> bytes:

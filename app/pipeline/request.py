@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from app.errors import ServiceError
-from app.options import DEFAULT_TEMPLATE, PAGE_LISTS, Keeping, split_options
+from app.options import DEFAULT_TEMPLATE, PAGE_LISTS, Keeping, NameIndex, Rotate, TextLayer, split_options
 from app.pipeline.metadata import Metadata, parse_metadata
 from app.pipeline.naming import check_template, quotes_text
 from model.option_checks import check_options
@@ -20,6 +20,7 @@ from pdfio.bundle import Bundle
 _FORMAT = 1
 _OPTIONS = TypeAdapter(SplitOptions)
 _RANGES = TypeAdapter(tuple[tuple[int, int], ...])
+_FILING = {"name_index": NameIndex, "rotate": Rotate, "text_layer": TextLayer}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class SplitRequest:
     name: str = DEFAULT_TEMPLATE
     password: str | None = field(default=None, repr=False)
     metadata: Metadata | None = field(default=None, repr=False)
+    name_index: NameIndex = NameIndex.ADD
+    rotate: Rotate = Rotate.KEEP
+    text_layer: TextLayer = TextLayer.KEEP
 
     @classmethod
     def from_fields(cls, given: Mapping[str, Any]) -> "SplitRequest":
@@ -39,6 +43,7 @@ class SplitRequest:
             given["name"],
             given.get("password"),
             metadata=None if given.get("metadata") is None else parse_metadata(given["metadata"]),
+            **_filing(given),
         )
 
     def to_fields(self) -> dict[str, Any]:
@@ -65,19 +70,25 @@ class SplitRequest:
         if bundle and bundle.needs_password and quotes_text(self.name):
             raise ServiceError(
                 "invalid_option",
-                "File names are not encrypted, so `name` cannot use {title}, {date} or {reference} "
+                "File names are not encrypted, so `name` cannot use a value from the pages, such as {title} or {key}, "
                 "for a file that needs a password.",
             )
 
     def to_json(self) -> str:
         """Everything but the password."""
         options = _OPTIONS.dump_python(self.options, mode="json")
-        return json.dumps({"format": _FORMAT, "options": options, "name": self.name, "metadata": self.metadata})
+        more = {name: getattr(self, name) for name in ("name", "metadata", *_FILING)}
+        return json.dumps({"format": _FORMAT, "options": options, **more})
 
     @classmethod
     def from_json(cls, text: str) -> "SplitRequest":
         stored = json.loads(text)
-        return cls(_OPTIONS.validate_python(stored["options"]), stored["name"], metadata=stored.get("metadata"))
+        options = _OPTIONS.validate_python(stored["options"])
+        return cls(options, stored["name"], metadata=stored.get("metadata"), **_filing(stored))
+
+
+def _filing(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: choice(given[name]) for name, choice in _FILING.items() if given.get(name)}
 
 
 def parse_ranges(text: str) -> tuple[tuple[int, int], ...]:

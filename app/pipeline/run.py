@@ -2,19 +2,23 @@
 
 import os
 import secrets
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from app import metrics
 from app.errors import ServiceError
+from app.options import Rotate, TextLayer
 from app.pipeline import model_steps, pdf_steps
+from app.pipeline.arrangement import Arrangement
 from app.pipeline.corrected import Change, runs_of
+from app.pipeline.finishing import Finished, layers_in_archive
 from app.pipeline.packing import Delivery, Packed
 from app.pipeline.request import SplitRequest
-from app.pipeline.slices import OnPages, ReadStep, read_in_slices
+from app.pipeline.slices import OnPages, T, read_in_slices
 from app.pipeline.together import together
 from app.pipeline.upload_names import upload_name
 from app.pipeline.workers.model_pool import ModelWorkers
@@ -48,7 +52,9 @@ class Pipeline:
         """Split an admitted bundle. `on_pages` is told how many more pages have been read."""
         bundle, options, budget = delivery.bundle, delivery.order.options, CpuBudget()
         pages, password = range(bundle.pages), delivery.order.password
-        slices = await self._read(pdf_steps.read, bundle, pages, password, budget, on_pages)
+        delivery = await self._with_bookmarks(delivery, budget)
+        slices, finished = await self._read_and_finish(delivery, pages, budget, on_pages)
+        delivery = replace(delivery, finished=finished)
         if options.uses_model:
             split, model, batches = await self.models.call(model_steps.split, slices, checkpoint, options)
             for size in batches:
@@ -99,9 +105,38 @@ class Pipeline:
         if delivery.order.options.continuity and change.needs_source:
             for run in change.joined():
                 gaps |= {gap.before: gap for gap in await self._gaps(bundle, run, password, budget)}
+        finished = Finished(text_before=before.text_added)
+        if change.needs_source:
+            delivery = await self._with_bookmarks(delivery, budget)
+            finished = await self._text_layers(delivery, change, archive, budget)
         in_order = tuple(gaps[page] for page in sorted(gaps))
-        delivery = replace(delivery, gaps=in_order, amendments=change.amendments(archive))
+        delivery = replace(delivery, gaps=in_order, finished=finished, amendments=change.amendments(archive))
         return await self.pool.run(pdf_steps.export, change.split(described), before.model, delivery, budget=budget)
+
+    async def _with_bookmarks(self, delivery: Delivery, budget: CpuBudget) -> Delivery:
+        found = await self.pool.run(pdf_steps.bookmarks, delivery.bundle.path, delivery.password, budget=budget)
+        return replace(delivery, bookmarks=found)
+
+    async def _read_and_finish(
+        self, delivery: Delivery, pages: range, budget: CpuBudget, on_pages: OnPages | None = None
+    ) -> tuple[list[bytes], Finished]:
+        where = delivery.bundle, pages, delivery.password, budget, on_pages
+        wanted = delivery.order.rotate is Rotate.UPRIGHT, delivery.order.text_layer is TextLayer.ADD
+        if not any(wanted):
+            return await self._read(pdf_steps.read, *where), Finished()
+        slices, finished = zip(*await self._read(pdf_steps.read_and_finish, *where, wanted), strict=True)
+        return list(slices), Finished.joined(finished)
+
+    async def _text_layers(self, delivery: Delivery, change: Change, archive: Path, budget: CpuBudget) -> Finished:
+        """The layers of the earlier parts, and new ones for pages that were in none."""
+        if delivery.order.text_layer is TextLayer.KEEP:
+            return Finished()
+        former, password = Arrangement.of(change.before), delivery.password or ""
+        earlier = archive, former.parts, change.before.text_added, password, delivery.workdir, delivery.limits
+        pieces = [await self.pool.run(layers_in_archive, *earlier, budget=budget)]
+        for run in runs_of(former.dropped - change.arrangement.dropped):
+            pieces.append((await self._read_and_finish(delivery, run, budget))[1])
+        return Finished.joined(pieces)
 
     async def _gaps(self, bundle: Bundle, pages: range, password: str | None, budget: CpuBudget) -> tuple[Gap, ...]:
         """Whether the text runs on. The pages are read anew, so that asking for this cannot change a split."""
@@ -111,15 +146,16 @@ class Pipeline:
 
     async def _read(
         self,
-        step: ReadStep,
+        step: Callable[..., T],
         bundle: Bundle,
         pages: range,
         password: str | None,
         budget: CpuBudget,
         on_pages: OnPages | None = None,
-    ) -> list[bytes]:
+        more: tuple[Any, ...] = (),
+    ) -> list[T]:
         options = replace(self.settings.reading, password=password if bundle.needs_password else None)
-        return await read_in_slices(self.pool, step, bundle.path, pages, options, budget, on_pages)
+        return await read_in_slices(self.pool, step, bundle.path, pages, options, budget, on_pages, more)
 
 
 def new_summary(filename: str, bundle: Bundle) -> BundleSummary:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 from app.pipeline.together import together
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
@@ -17,28 +18,29 @@ _FIRST_SLICE, _SHORTEST_SLICE, _LONGEST_SLICE = 24, 3, 200
 _MOST_SLICES = 100
 
 OnPages = Callable[[int], None]
-ReadStep = Callable[[Path, int, int, ReadOptions], bytes]
+T = TypeVar("T")
 
 
 async def read_in_slices(
     pool: PdfPool,
-    step: ReadStep,
+    step: Callable[..., T],
     path: Path,
     pages: range,
     options: ReadOptions,
     budget: CpuBudget,
     on_pages: OnPages | None = None,
-) -> list[bytes]:
-    """What `step` gives for each slice, in page order."""
+    more: tuple[Any, ...] = (),
+) -> list[T]:
+    """What `step(path, start, stop, options, *more)` gives for each slice, in page order."""
     # Each slice opens the file and loads its fonts again, which pays only while there are processes to spare.
     share = math.ceil(len(pages) / max(1, pool.spare))
     shortest = max(_SHORTEST_SLICE, len(pages) // _MOST_SLICES)
     slicer = _Slicer(pages, shortest, size=max(shortest, min(share, _FIRST_SLICE)))
-    slices: dict[int, bytes] = {}
+    slices: dict[int, T] = {}
 
     async def take_slices() -> None:
         while piece := slicer.next_slice():
-            slices[piece.start] = await pool.run(step, path, piece.start, piece.stop, options, budget=budget)
+            slices[piece.start] = await pool.run(step, path, piece.start, piece.stop, options, *more, budget=budget)
             slicer.resize(budget.last_step / len(piece), pool.size)
             if on_pages:
                 on_pages(len(piece))

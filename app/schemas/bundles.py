@@ -56,6 +56,7 @@ class DocumentResult(Output):
     kind: str | None = None
     issuer: str | None = None
     key: str | None = Field(default=None, description="The value that its pages share.")
+    bookmark: str | None = Field(default=None, description="The top-level bookmark under which it starts.")
     title: str | None = None
     date: str | None = Field(default=None, description="ISO 8601.")
     reference: str | None = Field(default=None, description="An invoice, order or case number.")
@@ -174,6 +175,7 @@ class BundleResult(BundleSummary):
     documents: list[DocumentResult] = []
     moves: list[Move] = Field(default=[], description="Pages that a person has moved. They stay in their ranges.")
     turns: list[Turn] = Field(default=[], description="Pages that are turned in their files.")
+    text_added: list[int] = Field(default=[], description="Pages that have a text layer from OCR in their files.")
     empty_pages: list[int] = Field(default=[], description="Blank pages and separator sheets, dropped or not.")
     boundaries: list[BoundaryResult] = Field(default=[], description="One for each position that was scored.")
     continuity: list[GapResult] = Field(default=[], description="If asked for, one for each gap inside a document.")

@@ -15,6 +15,7 @@ from pdfio.export.invoices import InvoiceOwners
 from pdfio.export.protection import encryption_like, protected, write_wrapper
 from pdfio.export.source import Source
 from pdfio.export.verify import verify_parts
+from pdfio.export.weighing import check_weight
 from pdfio.limits import Limits
 
 __all__ = ["Edits", "Export", "export_parts"]
@@ -64,20 +65,20 @@ def export_parts(
 
 class _Output:
     def __init__(self, limits: Limits) -> None:
-        self.limits, self._size, self._written = limits, 0, list[Path]()
+        self.limits, self.size, self._written = limits, 0, list[Path]()
 
     def check(self, pending: int) -> None:
-        self.limits.check_output(self._size + pending)
+        self.limits.check_output(self.size + pending)
 
     def count(self, files: Iterable[Path]) -> None:
-        self._size += sum(file.stat().st_size for file in files)
+        self.size += sum(file.stat().st_size for file in files)
 
     @contextmanager
     def file(self, path: Path) -> Iterator[BinaryIO]:
         with whole_file(path) as file:
             yield file
             self.check(file.tell())
-            self._size += file.tell()
+            self.size += file.tell()
         self._written.append(path)
 
     def discard(self) -> None:
@@ -102,9 +103,16 @@ def _split(
         ready = () if source.attachments.loose() else ready
         output.count(targets[number] for number in ready)
         fresh = [number for number in range(len(parts)) if number not in ready]
-        for number in fresh:
+        weighed, bundle_size = False, bundle.path.stat().st_size
+        for done, number in enumerate(fresh, 1):
+            before = output.size
             with output.file(targets[number]) as file, protected(file, encryption) as clear:
                 source.write(number, clear, output.check)
+            # Parts outgrow their bundle only by what they share, such as a font, and the rest may well share it too.
+            expected = output.size + (output.size - before) * (len(fresh) - done)
+            if not weighed and output.size > bundle_size and expected > output.limits.output_bytes:
+                check_weight(source, fresh[done:], output.check)
+                weighed = True
         # pdfium may read a malformed object differently from qpdf.
         in_doubt = source.met_malformed or pdf.get_warnings()
         written = [parts[number] for number in fresh], [targets[number] for number in fresh]

@@ -10,10 +10,12 @@ class Edits:
 
     `turns` are clockwise, in degrees, from the way a viewer shows the page. `withheld` are pages that have content and
     yet are in no part: unlike a dropped blank page, they may be what the bundle's title or attachments are about.
+    `text_layers` are made by `hidden_text.text_layer`.
     """
 
     turns: Mapping[int, int] = field(default_factory=dict)
     withheld: frozenset[int] = frozenset()
+    text_layers: Mapping[int, bytes] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if any(degrees % 90 for degrees in self.turns.values()):
@@ -24,7 +26,7 @@ class Edits:
         return [*parts, sorted(self.withheld)] if self.withheld else parts
 
     def changes(self, page: int) -> bool:
-        return self.turns.get(page, 0) % 360 != 0
+        return self.turns.get(page, 0) % 360 != 0 or page in self.text_layers
 
 
 NO_EDITS = Edits()

@@ -9,7 +9,7 @@ from pdfio.export.part import Part, Rule, Schema, array, data, every_key, flat, 
 from pdfio.export.usage import Scope, is_drawing, key_of
 
 
-def resources(part: Part, scope: Scope, source: Object | None) -> Value:
+def resources(part: Part, scope: Scope, source: Object | None) -> dict[str, Entries] | None:
     if not isinstance(source, Dictionary):
         part.met_malformed |= source is not None
         return None

@@ -73,7 +73,7 @@ def follow_pages(tree: Branches, page_of: Mapping[Node, int], pages: Sequence[in
             # A child without a page stays behind the one that it followed.
             ranks[child] = rank = first.get(child, rank)
         children.sort(key=ranks.__getitem__)
-        if node in page_of and page_of[node] in position_of:
+        if node is not None and node in page_of and page_of[node] in position_of:
             positions.append(position_of[page_of[node]])
         if positions:
             first[node] = min(positions)

@@ -26,6 +26,7 @@ class Part:
         usage: Usage,
         destinations: Destinations,
         check_size: Callable[[int], None],
+        read_stream: Callable[[Stream], bytes],
     ) -> None:
         self.number, self.writer, self.usage, self.destinations = number, writer, usage, destinations
         self.pages = {index: writer.reserve() for index in pages}
@@ -39,7 +40,7 @@ class Part:
         self.has_relative_links = False
         self.met_malformed = False
         self.postponed: list[Callable[[], object]] = []
-        self._check_size = check_size
+        self._check_size, self._read_stream = check_size, read_stream
         self._copies: dict[tuple[Identity, Rule], bytes | None] = {}
 
     def adopt(self, value: Object) -> bytes:
@@ -67,7 +68,7 @@ class Part:
         if isinstance(copied, dict) and isinstance(value, Stream):
             copied["/Filter"] = self.copy(value.get("/Filter"), plain)
             copied["/DecodeParms"] = self.copy(value.get("/DecodeParms"), _DECODING)
-            self.writer.write_stream(reference, copied, value.read_raw_bytes())
+            self.writer.write_stream(reference, copied, self._read_stream(value))
             self._check_size(self.writer.size)
         else:
             self.writer.write(reference, copied)

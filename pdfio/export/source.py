@@ -9,6 +9,7 @@ from pikepdf import Array, Dictionary, Integer, Object, Real, Stream
 
 from pdfio.backends.qpdf import DIRECT, Identity, at, each
 from pdfio.backends.writer import Entries, PdfWriter, Value
+from pdfio.export import hidden_text
 from pdfio.export.actions import action, destination, media, triggers
 from pdfio.export.annotations import annotation, appearances
 from pdfio.export.attachments import Attachments
@@ -24,7 +25,7 @@ from pdfio.export.metadata import Metadata
 from pdfio.export.ownership import DROPPED
 from pdfio.export.part import Part, Schema, data, every_key, flat
 from pdfio.export.tags import Tags
-from pdfio.export.usage import Usage
+from pdfio.export.usage import Scope, Usage, key_of
 
 _OUTPUT_INTENT = Schema(
     "Type S OutputCondition OutputConditionIdentifier RegistryName Info", rules={"/DestOutputProfile": graphic}
@@ -97,10 +98,16 @@ class Source:
         }
         return [warning for warning, happened in losses.items() if happened]
 
-    def write(self, number: int, file: BinaryIO, check_size: Callable[[int], None]) -> None:
+    def write(
+        self,
+        number: int,
+        file: BinaryIO,
+        check_size: Callable[[int], None],
+        read_stream: Callable[[Stream], bytes] = Object.read_raw_bytes,
+    ) -> None:
         version = self._pdf.pdf_version
         writer = PdfWriter(file, version if version[:2] in ("1.", "2.") else "1.7")
-        part = Part(number, self._parts[number], writer, self._usage, self._destinations, check_size)
+        part = Part(number, self._parts[number], writer, self._usage, self._destinations, check_size, read_stream)
         catalog = _CATALOG.pick(part, self._catalog) | self._write_pages(part)
         catalog |= {
             "/Outlines": self._bookmarks.write(part),
@@ -136,18 +143,25 @@ class Source:
         references = {index: [part.adopt(item) for item in self._annotations[index]] for index in part.pages}
         fields = self._fields.adopt(part)
         annotations: dict[Identity, Entries] = {}
+        layers = self._edits.text_layers
+        hidden_font = hidden_text.write_font(part.writer) if any(index in layers for index in part.pages) else None
         for index, reference in part.pages.items():
             page, on_page = self._pages[index], self._annotations[index]
             annotations |= {item.objgen: annotation(part, item) | {"/P": reference} for item in on_page}
             scope = self._usage.of_page(page, [form for item in on_page for form in appearances(item)])
             contents = [part.copy(stream, data) for stream in each(page.get("/Contents")) if isinstance(stream, Stream)]
+            used = resources(part, scope, page.get("/Resources")) or {}
+            if index in layers:
+                name = hidden_text.free_font_name(_font_names(scope))
+                contents.insert(0, hidden_text.write_layer(part.writer, layers[index], name))
+                used.setdefault("/Font", {})[name.decode()] = hidden_font
             xmp = page.get("/Metadata")
             own_xmp = xmp is not None and self._xmp_owners[xmp.objgen] == {part.number}
             entries: Entries = {
                 "/Type": b"/Page",
                 "/Parent": tree,
                 "/Contents": contents[0] if len(contents) == 1 else contents or None,
-                "/Resources": resources(part, scope, page.get("/Resources")) or {},
+                "/Resources": used,
                 "/Annots": references[index] or None,
                 "/AF": self.attachments.of_page(part, page),
                 "/Metadata": part.copy(xmp, _XMP) if own_xmp else None,
@@ -169,6 +183,10 @@ class Source:
             return part.copy(opening, action)
         target = opening if isinstance(opening, Array) else at(opening, "/D")
         return part.copy(target, destination)
+
+
+def _font_names(scope: Scope) -> set[bytes]:
+    return {key_of(name).encode(errors="replace") for kind, name in (*scope.found, *scope.missing) if kind == "/Font"}
 
 
 def _rotation(page: Object) -> int:

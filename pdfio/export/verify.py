@@ -46,13 +46,23 @@ def verify_parts(
                 differences.append(f"{target.name} has {count} pages instead of {len(pages)}")
                 continue
             looks = enumerate(_looks(target, range(count), password, long_side))
-            suspects += [(target, position, pages[position]) for position, look in looks if look != expected[position]]
+            suspects += [
+                (target, position, pages[position])
+                for position, look in looks
+                if _differing(expected[position], look, pages[position] in edits.text_layers)
+            ]
     for target, position, index in suspects:
         before = _look_alone(bundle_path, index, password, long_side, edits)
         after = _look_alone(target, position, password, long_side)
         here, there = f"page {position + 1} of {target.name}", f"page {index + 1} of the bundle"
-        differences += [f"{here} differs in its {key} from {there}" for key in before if before[key] != after[key]]
+        differences += [
+            f"{here} differs in its {key} from {there}" for key in _differing(before, after, index in edits.text_layers)
+        ]
     return differences
+
+
+def _differing(before: dict[str, object], after: dict[str, object], text_added: bool) -> list[str]:
+    return [key for key in before if before[key] != after[key] and not (text_added and key == "text")]
 
 
 def _looks(

@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -18,6 +20,9 @@ from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden
 from pdfio.reader.text_layer import text_lines, upright_text
 from pdfio.separators import is_separator, search_box
 
+if TYPE_CHECKING:
+    from pdfio.scan.orientation import Layout
+
 __all__ = ["ReadOptions", "page_picture", "read_pages"]
 
 # Pixels along the longer side; 2,340 is 200 dpi on A4.
@@ -26,15 +31,29 @@ _BARCODE_SIDE, _BLANK_SIDE = 1750, 800
 # OCR programs make strings such as "eee" and "~ -" of folds and dust.
 _WORD = re.compile(r"(\w)(?!\1)(\w)(?!\1|\2)\w\w")
 
+# Is shown each page while it is still open: its index, the page, what was read, and what OCR found if it ran.
+OnPage = Callable[[int, pdfium.PdfPage, Page, "Layout | None"], None]
 
-def read_pages(path: Path, start: int = 0, stop: int | None = None, options: ReadOptions | None = None) -> list[Page]:
+
+def read_pages(
+    path: Path,
+    start: int = 0,
+    stop: int | None = None,
+    options: ReadOptions | None = None,
+    on_page: OnPage | None = None,
+) -> list[Page]:
     """Read `pages[start:stop]`. pdfium's memory grows until a file is closed, so read a long one in slices."""
     options = options or ReadOptions()
     pages = []
     with open_document(path, options.password) as pdf:
         for index in range(len(pdf))[start:stop]:
             page, annotated = flattened_page(pdf, index)
-            read = _read_page(page, options, _neighbours(pdf, index))
+            layouts: list[Layout] = []
+            read = _read_page(
+                page, options, partial(_read_picture, page, options, _neighbours(pdf, index), layouts.append)
+            )
+            if on_page:
+                on_page(index, page, read, layouts[0] if layouts else None)
             pages.append(replace(read, blank=False) if annotated and read.blank else read)
             page.close()
     return pages
@@ -46,7 +65,7 @@ def _neighbours(pdf: pdfium.PdfDocument, index: int) -> Iterator[Grey]:
             yield page_picture(pdf[other])
 
 
-def _read_page(page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey]) -> Page:
+def _read_page(page: pdfium.PdfPage, options: ReadOptions, read_picture: Callable[[], Page]) -> Page:
     shown = page.get_rotation()
     text = upright_text(page)
     lines = text_lines(page, text)
@@ -56,14 +75,14 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey
         # No scanner made this page, so any mark on it was meant.
         if render_grey(page, *fitted_size(page, _BLANK_SIDE)).min() >= 250:
             return Page(width, height, (), np.full((THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH), 255, np.uint8), blank=True)
-        return replace(_read_picture(page, options, facing), blank=False)
+        return replace(read_picture(), blank=False)
     if not lines or is_garbage(text, lines):
         page.set_rotation(shown)
-        return _read_picture(page, options, facing)
+        return read_picture()
     hidden = is_hidden(text)
     if is_only_a_stamp(page, lines, hidden):
         page.set_rotation(shown)
-        scan = _read_picture(page, options, facing)
+        scan = read_picture()
         if hidden and not (scan.blank and any(_WORD.search(line.text) for line in lines)):
             return scan
         lines = _with_typed_lines(scan.lines, lines) if scan.rotation == rotation else scan.lines
@@ -75,13 +94,15 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey
     return Page(width, height, lines, thumbnail.copy(), rotation, scanned=hidden, separator=separator)
 
 
-def _read_picture(page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey]) -> Page:
+def _read_picture(
+    page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey], on_layout: "Callable[[Layout], None]"
+) -> Page:
     try:
         from pdfio.scan.read import read_scan
     except ImportError as error:
         detail = f"Scanned pages need OpenCV, which cannot be loaded: {error}. Reinstall Unbundle."
         raise PdfError("ocr_unavailable", detail) from error
-    return read_scan(page_picture(page), page.get_size(), options, facing)
+    return read_scan(page_picture(page), page.get_size(), options, facing, on_layout)
 
 
 def page_picture(page: pdfium.PdfPage) -> Grey:

@@ -1,6 +1,6 @@
 """A page's picture as a `Page`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from pdfio.page import Line, Page
 from pdfio.scan.blanks import written_sheet
 from pdfio.scan.cleanup import level_sheet
 from pdfio.scan.ocr_budget import choose_excerpts
-from pdfio.scan.orientation import upright_layout
+from pdfio.scan.orientation import Layout, upright_layout
 from pdfio.scan.recogniser import load_recogniser
 from pdfio.scan.segments import Segment
 from pdfio.separators import is_separator, search_box
@@ -20,13 +20,21 @@ from pdfio.separators import is_separator, search_box
 _LONGEST_DIRT = 2.5
 
 
-def read_scan(pixels: Grey, size: tuple[float, float], options: ReadOptions, facing: Iterable[Grey] = ()) -> Page:
+def read_scan(
+    pixels: Grey,
+    size: tuple[float, float],
+    options: ReadOptions,
+    facing: Iterable[Grey] = (),
+    on_layout: Callable[[Layout], None] | None = None,
+) -> Page:
     """`size` is the picture's width and height in points. `facing` gives the pages that may be its other side."""
     sheet = level_sheet(pixels)
     recogniser = partial(load_recogniser, options.ocr_model)
     if (written := written_sheet(sheet, recogniser, facing)) is None:
         return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
     layout = upright_layout(written, recogniser())
+    if on_layout:
+        on_layout(layout)
     reader = layout.reader
     if options.whole_page:
         texts = {segment: reader.text(segment, None) for segment in layout.segments}

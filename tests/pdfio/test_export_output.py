@@ -1,9 +1,11 @@
 import errno
+import random
 import resource
 import signal
 import zlib
 
 import pikepdf
+import psutil
 import pytest
 from pikepdf import Name
 
@@ -85,3 +87,28 @@ def test_content_that_is_corrupt_halfway_keeps_what_it_drew(tmp_path):
     with result.open(1) as part:
         assert "/F" in part.pages[0].Resources.Font
     assert result.differences() == []
+
+
+def one_font_in_every_part(count):
+    draft = Draft((1,) * count)
+    draft.font.FontDescriptor = draft.add(FontFile2=draft.pdf.make_stream(random.Random(0).randbytes(200_000)))
+    return draft
+
+
+def test_parts_that_will_pass_the_output_limit_are_refused_before_most_are_written(tmp_path):
+    upload, process = one_font_in_every_part(300).save(tmp_path / "bundle.pdf"), psutil.Process()
+    before = process.io_counters().write_chars
+    with pytest.raises(PdfError, match="fonts") as refusal:
+        split(upload, tmp_path, [[page] for page in range(300)], limits=Limits(output_bytes=59_000_000))
+    assert refusal.value.code == "output_too_large"
+    assert process.io_counters().write_chars - before < 1_000_000
+    assert list(tmp_path.iterdir()) == [upload]
+
+
+def test_parts_that_only_seem_to_head_for_the_output_limit_are_written_as_they_would_be(tmp_path):
+    draft = one_font_in_every_part(30)
+    for page in draft.pages[5:]:
+        page.Contents = draft.pdf.make_stream(b"0 0 9 9 re f")
+    free = [target.read_bytes() for target in draft.split(tmp_path).targets]
+    tight = draft.split(tmp_path, limits=Limits(output_bytes=sum(map(len, free))))
+    assert [target.read_bytes() for target in tight.targets] == free

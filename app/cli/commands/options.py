@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
-from app.options import DEFAULT_TEMPLATE, Keeping
+from app.options import DEFAULT_TEMPLATE, Keeping, NameIndex, Rotate, TextLayer
 from model.values import Method
 
 if TYPE_CHECKING:
@@ -41,8 +41,16 @@ class SharedOptions:
     continuity: Annotated[bool, Option("--continuity", help="In the result: say where text runs on.")] = False
     metadata: Annotated[str | None, Option(help="A JSON object of your own, given back in the result.")] = None
     name: Annotated[
-        str, Option(help="Also: {pages}, {first_page}, {last_page}, {title}, {date}, {reference}.", metavar="TEMPLATE")
+        str,
+        Option(
+            help="Also: {pages}, {first_page}, {last_page}, {kind}, {issuer}, {date}, {reference}, {title}, {key}, "
+            "{bookmark}. A slash makes a folder.",
+            metavar="TEMPLATE",
+        ),
     ] = DEFAULT_TEMPLATE
+    name_index: Annotated[NameIndex, Option(help="Whether a name without an index gets one.")] = NameIndex.ADD
+    rotate: Annotated[Rotate, Option(help="Turn pages that lie sideways or upside down.")] = Rotate.KEEP
+    text_layer: Annotated[TextLayer, Option(help="Make scanned pages searchable.")] = TextLayer.KEEP
 
     def order(self) -> "SplitRequest":
         from app.pipeline.request import SplitRequest
