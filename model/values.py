@@ -13,6 +13,12 @@ class Method(StrEnum):
     EVERY = "every"
 
 
+class DateOrder(StrEnum):
+    AUTO = "auto"
+    DMY = "dmy"
+    MDY = "mdy"
+
+
 @dataclass(frozen=True)
 class SplitOptions:
     method: Method = Method.DYNAMIC
