@@ -1,6 +1,7 @@
 """What each failure means: its HTTP status, and whether to try again."""
 
 import errno
+import os
 import traceback
 from enum import Enum, auto
 
@@ -27,6 +28,7 @@ _UNAVAILABLE = (
     "checkpoint_mismatch",
     "device_unavailable",
     "encoder_unavailable",
+    "io_error",
     "model_unavailable",
     "ocr_unavailable",
     "shutting_down",
@@ -37,6 +39,7 @@ _CAUSES = {
     **dict.fromkeys((*_UNAVAILABLE, "disk_full", "invalid_setting", "store_mismatch"), Cause.SURROUNDINGS),
 }
 _CRASH_TRIES = 3
+_MACHINE_FAULTS = (errno.EIO, errno.ESTALE, errno.EROFS, errno.EMFILE, errno.ENFILE, errno.ENOTCONN, errno.EHOSTDOWN)
 
 # Any other code says that a file or an option cannot be used: 422.
 _STATUSES = {
@@ -80,6 +83,9 @@ def explain(error: BaseException) -> CodedError:
         return error
     if _is_disk_full(error):
         return ServiceError("disk_full", DISK_FULL)
+    if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+        cause = os.strerror(error.errno or 0)
+        return ServiceError("io_error", f"The machine could not read or write a file ({cause}). Check its disks.")
     if isinstance(error, ImportError):
         return ServiceError("broken_installation", f"A library cannot be loaded ({error}). Install Unbundle again.")
     return ServiceError("internal_error", f"Unbundle failed with {type(error).__name__}. Its log says where.")
@@ -89,6 +95,11 @@ def trace(error: BaseException) -> str:
     """Where an error arose, without its message."""
     remote = getattr(error, "remote_trace", "")
     return f"{type(error).__name__} at\n{''.join(traceback.format_tb(error.__traceback__, limit=-8))}{remote}"
+
+
+def where(error: BaseException) -> str:
+    """For the log: the trace of an error that Unbundle did not foresee, and nothing for the others."""
+    return trace(error) if explain(error).code in ("internal_error", "io_error") else ""
 
 
 def _is_disk_full(error: BaseException) -> bool:

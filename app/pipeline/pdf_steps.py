@@ -1,19 +1,16 @@
 """What runs inside the PDF processes."""
 
 import os
-import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from app.errors import explain, trace
 from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery, Packed, pack
-from app.pipeline.pickled import unpack
+from app.pipeline.pickled import take_slice, unpack
 from model import splitting
 from model.continuity.page_text import page_text
 from model.page.profile import profile_page
@@ -25,11 +22,13 @@ from pdfio.errors import PdfError
 from pdfio.export import export_parts
 from pdfio.intake import admit as intake
 from pdfio.limits import Limits
-from pdfio.preview import render_preview
-from pdfio.reader import ReadOptions, read_pages
+from pdfio.preview import Previews, render_preview
+from pdfio.reader import ReadOptions, each_page
 from pdfio.reader.bookmarks import read_bookmarks
 from pdfio.reader.finishing import Finishing
 from pdfio.separators import separator_sheet
+
+_previews = Previews()
 
 
 def warm() -> None:
@@ -39,36 +38,35 @@ def warm() -> None:
 
 
 def admit(upload: Path, workdir: Path, password: str | None, limits: Limits) -> Bundle:
-    with _blaming_the_file():
+    with _reading(upload):
         return intake.admit(upload, workdir, password, limits)
 
 
-def read(path: Path, start: int, stop: int, options: ReadOptions) -> bytes:
-    """The profiles of `pages[start:stop]`, pickled."""
-    with _blaming_the_file():
-        return pickle.dumps([profile_page(page) for page in read_pages(path, start, stop, options)])
+def read(path: Path, start: int, stop: int, options: ReadOptions) -> tuple[int, bytes]:
+    """The profiles of the first pages of `pages[start:stop]`."""
+    with _reading(path):
+        return take_slice(each_page(path, start, stop, options), profile_page)
 
 
 def read_and_finish(
     path: Path, start: int, stop: int, options: ReadOptions, upright: bool, add_text: bool
-) -> tuple[bytes, Finished]:
+) -> tuple[int, tuple[bytes, Finished]]:
     """The same profiles as `read` gives, and what makes those pages ready to file. Each page is drawn once for both."""
     finishing = Finishing(options, upright, add_text)
-    with _blaming_the_file():
-        profiles = [profile_page(page) for page in read_pages(path, start, stop, options, finishing.look_at)]
-    return pickle.dumps(profiles), Finished(finishing.turns, finishing.text_layers)
+    with _reading(path):
+        count, profiles = take_slice(each_page(path, start, stop, options, finishing.look_at), profile_page)
+    return count, (profiles, Finished(finishing.turns, finishing.text_layers))
 
 
 def bookmarks(path: Path, password: str | None) -> tuple[Bookmark, ...]:
-    with _blaming_the_file():
+    with _reading(path):
         return read_bookmarks(path, password)
 
 
-def read_text(path: Path, start: int, stop: int, options: ReadOptions) -> bytes:
+def read_text(path: Path, start: int, stop: int, options: ReadOptions) -> tuple[int, bytes]:
     """The same pages' running text, for continuity. A scan is read in full, which splitting has no need of."""
-    with _blaming_the_file():
-        pages = read_pages(path, start, stop, replace(options, whole_page=True))
-        return pickle.dumps([page_text(page) for page in pages])
+    with _reading(path):
+        return take_slice(each_page(path, start, stop, replace(options, whole_page=True)), page_text)
 
 
 def split_by_rule(slices: Sequence[bytes], options: SplitOptions) -> Split:
@@ -85,13 +83,22 @@ def describe(slices: Sequence[bytes], read: Sequence[int], documents: Sequence[S
 
 
 def export(split: Split, model: str | None, delivery: Delivery) -> Packed:
-    with _blaming_the_file():
+    with _reading(delivery.bundle.path):
         return pack(split, model, delivery)
 
 
 def preview(path: Path, index: int, width: int, turn: int = 0, password: str | None = None) -> bytes:
-    with _blaming_the_file():
-        return render_preview(path, index, width, turn, password)
+    with _reading(path):
+        # A file that needs a password is not left open.
+        return (
+            render_preview(path, index, width, turn, password)
+            if password
+            else _previews.render(path, index, width, turn)
+        )
+
+
+def close_previews() -> None:
+    _previews.close()
 
 
 def check_password(path: Path, password: str) -> None:
@@ -107,7 +114,7 @@ def check_password(path: Path, password: str) -> None:
 def reorder(path: Path, order: Sequence[int], limits: Limits) -> None:
     """Replace a file by these of its pages."""
     target = path.with_suffix(".reordered")
-    with _blaming_the_file():
+    with _reading(path):
         with open_document(path) as pdf:
             bundle = Bundle(path, len(pdf))
         with TemporaryDirectory(dir=path.parent) as loose:
@@ -120,13 +127,13 @@ def separators() -> bytes:
 
 
 @contextmanager
-def _blaming_the_file() -> Iterator[None]:
-    """A damaged file can make a PDF library raise anything."""
+def _reading(path: Path) -> Iterator[None]:
+    """The PDF libraries take a failing disk for a damaged file, so the disk is tried before the file is blamed."""
     try:
         yield
-    except Exception as error:
-        if explain(error).code != "internal_error":
-            raise
-        damaged: Any = PdfError("damaged_file", "The file cannot be read to its end. Save or print it to PDF again.")
-        damaged.remote_trace = trace(error)
-        raise damaged from None
+    except PdfError as error:
+        if error.code == "damaged_file":
+            with path.open("rb") as file:
+                while file.read(1 << 20):
+                    pass
+        raise

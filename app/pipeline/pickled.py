@@ -1,8 +1,25 @@
 """Pages travel between workers as pickled slices, which the parent process passes on without opening."""
 
 import pickle
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from typing import Any
+
+from pdfio.page import Page
+
+# CPU time, after the first page: that one also pays for opening the file.
+_SLICE_SECONDS = 0.4
+
+
+def take_slice(pages: Generator[Page, None, None], describe: Callable[[Page], Any]) -> tuple[int, bytes]:
+    """How many pages could be read in a short turn, which is at least one, and what `describe` gives for them."""
+    with closing(pages):
+        described = [describe(next(pages))]
+        deadline = time.process_time() + _SLICE_SECONDS
+        while time.process_time() < deadline and (page := next(pages, None)):
+            described.append(describe(page))
+    return len(described), pickle.dumps(described)
 
 
 def unpack(slices: Sequence[bytes]) -> list[Any]:

@@ -146,7 +146,7 @@ class Pipeline:
 
     async def _read(
         self,
-        step: Callable[..., T],
+        step: Callable[..., tuple[int, T]],
         bundle: Bundle,
         pages: range,
         password: str | None,

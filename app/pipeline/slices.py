@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
+from app.pipeline.cost import TEXT_PAGE_SECONDS
 from app.pipeline.together import together
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from pdfio.options import ReadOptions
 
-# A scanned page costs fifty times as much as a text page, and only reading shows which it is. So the first slice is
-# short enough for scans, and later ones are sized to take about this much CPU time.
-_SLICE_SECONDS = 0.5
-_FIRST_SLICE, _SHORTEST_SLICE, _LONGEST_SLICE = 24, 3, 200
-# Each slice opens the file, which costs in step with its length. Without this bound the total would be quadratic.
-_MOST_SLICES = 100
+# Each slice opens the file and loads its fonts again, which fewer pages do not repay.
+_FEWEST_PAGES = 3
+# A slice lets later steps go first for as long as its bundle has still to be read, up to this.
+_MOST_PATIENCE_SECONDS = 5
 
 OnPages = Callable[[int], None]
 T = TypeVar("T")
@@ -23,7 +22,7 @@ T = TypeVar("T")
 
 async def read_in_slices(
     pool: PdfPool,
-    step: Callable[..., T],
+    step: Callable[..., tuple[int, T]],
     path: Path,
     pages: range,
     options: ReadOptions,
@@ -31,34 +30,34 @@ async def read_in_slices(
     on_pages: OnPages | None = None,
     more: tuple[Any, ...] = (),
 ) -> list[T]:
-    """What `step(path, start, stop, options, *more)` gives for each slice, in page order."""
-    # Each slice opens the file and loads its fonts again, which pays only while there are processes to spare.
-    share = math.ceil(len(pages) / max(1, pool.spare))
-    shortest = max(_SHORTEST_SLICE, len(pages) // _MOST_SLICES)
-    slicer = _Slicer(pages, shortest, size=max(shortest, min(share, _FIRST_SLICE)))
+    """What `step(path, start, stop, options, *more)` gives for each slice, in page order.
+
+    A scanned page costs many times as much as a text page, and only reading shows which it is. So a step is given a
+    whole stretch, stops when its time is up, and gives the number of pages that it read with its result.
+    """
     slices: dict[int, T] = {}
+    unread, page_seconds = len(pages), TEXT_PAGE_SECONDS
 
-    async def take_slices() -> None:
-        while piece := slicer.next_slice():
-            slices[piece.start] = await pool.run(step, path, piece.start, piece.stop, options, *more, budget=budget)
-            slicer.resize(budget.last_step / len(piece), pool.size)
+    async def share_out(stretch: range) -> None:
+        await together([read(piece) for piece in _pieces(stretch, pool.spare)])
+
+    async def read(stretch: range) -> None:
+        nonlocal unread, page_seconds
+        while stretch:
+            patience = min(unread * page_seconds, _MOST_PATIENCE_SECONDS)
+            arguments = (path, stretch.start, stretch.stop, options, *more)
+            count, slices[stretch.start] = await pool.run(step, *arguments, budget=budget, patience=patience)
+            stretch, unread, page_seconds = stretch[count:], unread - count, budget.last_step / count
             if on_pages:
-                on_pages(len(piece))
+                on_pages(count)
+            if len(_pieces(stretch, pool.spare)) > 1:
+                await share_out(stretch)
+                return
 
-    await together([take_slices() for _ in range(min(pool.size, math.ceil(len(pages) / slicer.size)))])
+    await share_out(pages)
     return [slices[start] for start in sorted(slices)]
 
 
-@dataclass
-class _Slicer:
-    unread: range
-    shortest: int
-    size: int
-
-    def next_slice(self) -> range:
-        piece, self.unread = self.unread[: self.size], self.unread[self.size :]
-        return piece
-
-    def resize(self, seconds_per_page: float, processes: int) -> None:
-        in_time = int(_SLICE_SECONDS / max(seconds_per_page, 1e-6))
-        self.size = max(self.shortest, min(in_time, _LONGEST_SLICE, math.ceil(len(self.unread) / processes)))
+def _pieces(stretch: range, processes: int) -> list[range]:
+    count = max(1, min(processes, math.ceil(len(stretch) / _FEWEST_PAGES)))
+    return [stretch[start:stop] for start, stop in pairwise(len(stretch) * n // count for n in range(count + 1))]

@@ -7,10 +7,10 @@ from functools import partial
 
 from app.daemon import start_logging, stop_signal
 from app.service.context import Service, open_service
-from app.service.jobs.retraining import RETRAIN
-from app.service.jobs.splitting import SPLIT_LARGE, SPLIT_SMALL
+from app.service.jobs.retraining import RETRAIN, follow_base
+from app.service.jobs.splitting import SPLIT_LARGE, SPLIT_MEDIUM, SPLIT_SMALL
 from app.service.jobs.webhooks import WEBHOOK
-from app.service.periodic import repeating
+from app.service.periodic import attempt, repeating
 from app.service.retention import erase_expired, erase_orphans
 from app.service.watching import watching
 from app.settings import Settings
@@ -18,7 +18,7 @@ from app.watch.plan import Watch
 
 log = logging.getLogger("unbundle")
 
-JOB_KINDS = (SPLIT_SMALL, SPLIT_LARGE, WEBHOOK, RETRAIN)
+JOB_KINDS = (SPLIT_SMALL, SPLIT_MEDIUM, SPLIT_LARGE, WEBHOOK, RETRAIN)
 
 
 @asynccontextmanager
@@ -34,6 +34,7 @@ async def run_service(
             repeating(partial(erase_orphans, service), 6 * 3600),
             watching(service, watches),
         ):
+            await attempt(partial(follow_base, service))
             yield service
 
 

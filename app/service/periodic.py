@@ -10,16 +10,20 @@ from app.errors import explain, trace
 log = logging.getLogger("unbundle")
 
 
+async def attempt(chore: Callable[[], Awaitable[object]]) -> None:
+    try:
+        await chore()
+    except Exception as error:
+        log.warning("A background task failed: %s %s", explain(error), trace(error))
+
+
 @asynccontextmanager
 async def repeating(chore: Callable[[], Awaitable[object]], seconds: float) -> AsyncIterator[None]:
     """Run `chore` now and after each pause. One that fails is logged, and tried again next time."""
 
     async def repeat() -> None:
         while True:
-            try:
-                await chore()
-            except Exception as error:
-                log.warning("A background task failed: %s %s", explain(error), trace(error))
+            await attempt(chore)
             await asyncio.sleep(seconds)
 
     task = asyncio.create_task(repeat())

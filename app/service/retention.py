@@ -81,6 +81,7 @@ async def erase_example(service: Service, example_id: str) -> bool:
 
 
 async def erase_expired(service: Service) -> None:
+    await service.pipeline.pool.let_go()
     await service.files.drop_copies()
     metrics.EXPIRING.set(await service.database.run(rows.count_expiring_unreviewed, time.time() + _NOTICE_SECONDS))
     failures: list[Exception] = []
@@ -133,6 +134,7 @@ async def _remove(service: Service, bundle_id: str) -> None:
 
 
 async def _remove_files(service: Service, bundle_id: str) -> None:
+    await service.pipeline.pool.let_go(bundle_id)
     await service.files.remove(folder_of(bundle_id))
 
 

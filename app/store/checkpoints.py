@@ -47,6 +47,16 @@ class Checkpoints:
             ModelVersion(version=base, active=serving not in files, base=True, usable=True),
         ]
 
+    async def outdated_by(self) -> str | None:
+        """The base's version, if the active version rests on another base and none has been trained on this one."""
+        base, active = await version_of(self._base), await self._database.run(rows.active)
+        if active in (None, base):
+            return None
+        for row in await self._database.run(rows.newest):
+            if (file := await self._fetch(row["version"])) and await asyncio.to_thread(_base_of, file) == base:
+                return None
+        return base
+
     async def file_of(self, version: str) -> Path:
         """It reads no other version's file, so a rollback works even if the active one has been lost."""
         if version == await version_of(self._base):
@@ -85,3 +95,7 @@ class Checkpoints:
 
 async def version_of(checkpoint: Path) -> str:
     return await asyncio.to_thread(lambda: load_checkpoint(checkpoint).version)
+
+
+def _base_of(checkpoint: Path) -> str | None:
+    return load_checkpoint(checkpoint).metrics.get("base")

@@ -17,6 +17,15 @@ from app.settings import Settings
 T = TypeVar("T")
 
 _CONNECTIONS = 5
+_WAIT_SECONDS, _SHORTEST_IDLE_SECONDS = 30, 5
+# A server that has vanished is given up after about half a minute, where TCP would wait for hours.
+POSTGRES_CONNECTION = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 4,
+    "tcp_user_timeout": _WAIT_SECONDS * 1000,
+}
 _MIGRATION_LOCK = 0x756E62756E646C65
 
 
@@ -30,10 +39,11 @@ class Database:
             hide_parameters=True,
             pool_size=_CONNECTIONS,
             pool_pre_ping=not self.is_sqlite,
-            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 10},
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else POSTGRES_CONNECTION,
         )
-        if self.is_sqlite:
-            sa.event.listen(self.engine, "connect", _configure_sqlite)
+        # A frozen host keeps its locks until Postgres ends its transaction, which must come before its takeover.
+        self.idle_seconds = max(_SHORTEST_IDLE_SECONDS, settings.takeover_seconds / 2)
+        sa.event.listen(self.engine, "connect", _configure_sqlite if self.is_sqlite else self._configure_postgres)
         # Threads of its own, so that slow transfers to a bucket never hold up a query.
         self._threads = ThreadPoolExecutor(_CONNECTIONS, "database")
 
@@ -68,14 +78,25 @@ class Database:
                     connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                     connection.info["durable"] = durable
                 return work(connection, *arguments)
-        except sa.exc.OperationalError as error:
+        except sa.exc.DBAPIError as error:
+            if not (isinstance(error, sa.exc.OperationalError) or error.connection_invalidated):
+                raise
             if (known := explain(error)).code == "disk_full":
                 raise known from error
             raise ServiceError(
                 "store_unavailable", "The database does not answer. Check that it runs, and UNBUNDLE_DATABASE_URL."
             ) from error
 
+    def _configure_postgres(self, connection: Any, _record: Any) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = {round(self.idle_seconds * 1000)}")
+        connection.execute(f"SET statement_timeout = {round((_WAIT_SECONDS + self.idle_seconds) * 1000)}")
+        connection.commit()
+
     def _upgrade(self, connection: sa.Connection) -> None:
+        if not self.is_sqlite:
+            # A migration may be long, and loads its code between statements.
+            connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '2min'")
         # Replicas that start together take turns.
         lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
         connection.exec_driver_sql(lock)

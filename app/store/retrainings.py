@@ -12,8 +12,9 @@ from app.store.bundles import UNFINISHED
 from app.store.tables import retrainings
 
 
-def insert(connection: sa.Connection) -> Retraining:
-    row = {"id": token_hex(16), "status": Status.QUEUED, "progress": 0, "created_at": time.time(), "outcome": {}}
+def insert(connection: sa.Connection, job_id: str | None = None) -> Retraining:
+    job_id = job_id or token_hex(16)
+    row = {"id": job_id, "status": Status.QUEUED, "progress": 0, "created_at": time.time(), "outcome": {}}
     connection.execute(retrainings.insert(), row)
     return _retraining(row)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from pdfio.separators import is_separator, search_box
 if TYPE_CHECKING:
     from pdfio.scan.orientation import Layout
 
-__all__ = ["ReadOptions", "page_picture", "read_pages"]
+__all__ = ["ReadOptions", "each_page", "page_picture", "read_pages"]
 
 # Pixels along the longer side; 2,340 is 200 dpi on A4.
 _SCAN_LEAST, _SCAN_USUAL, _SCAN_MOST = 1600, 2340, 3000
@@ -43,8 +43,13 @@ def read_pages(
     on_page: OnPage | None = None,
 ) -> list[Page]:
     """Read `pages[start:stop]`. pdfium's memory grows until a file is closed, so read a long one in slices."""
-    options = options or ReadOptions()
-    pages = []
+    return list(each_page(path, start, stop, options or ReadOptions(), on_page))
+
+
+def each_page(
+    path: Path, start: int, stop: int | None, options: ReadOptions, on_page: OnPage | None = None
+) -> Generator[Page, None, None]:
+    """The same pages one at a time, for a caller that may stop early."""
     with open_document(path, options.password) as pdf:
         for index in range(len(pdf))[start:stop]:
             page, annotated = flattened_page(pdf, index)
@@ -54,9 +59,8 @@ def read_pages(
             )
             if on_page:
                 on_page(index, page, read, layouts[0] if layouts else None)
-            pages.append(replace(read, blank=False) if annotated and read.blank else read)
             page.close()
-    return pages
+            yield replace(read, blank=False) if annotated and read.blank else read
 
 
 def _neighbours(pdf: pdfium.PdfDocument, index: int) -> Iterator[Grey]:

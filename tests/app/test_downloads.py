@@ -1,11 +1,14 @@
 import io
+import os
 import random
 import zipfile
 
+import psutil
 import pytest
 
 from app.api.downloads import attachment, download
 from app.store import bundles
+from pdfio.preview import render_preview
 from tests.support.small_bundles import invoices, unzipped
 
 PDF = invoices(2, 1)
@@ -68,6 +71,21 @@ def test_part_is_named_for_old_and_new_clients(server, result):
 )
 def test_plain_file_name_is_printable_ascii_and_stays_inside_its_quotes(name, plain):
     assert attachment(name).split("; filename*=")[0] == f'attachment; filename="{plain}"'
+
+
+@pytest.mark.anyio
+async def test_previews_share_one_open_file_which_a_deletion_closes(in_process):
+    client, service = await in_process()
+    result = (await client.post("/split", files={"file": PDF}, data={"method": "page-number"})).json()
+    process, base = psutil.Process(await service.pipeline.pool.run(os.getpid)), f"/bundles/{result['id']}"
+    source = service.settings.data_dir / "files" / bundles.source_of(result["id"])
+    for page, turn in ((2, 0), (0, 90), (2, 0)):
+        picture = await client.get(f"{base}/pages/{page}/preview", params={"width": 100, "turn": turn})
+        assert picture.content == render_preview(source, page, 100, turn)
+        assert [file.path for file in process.open_files()].count(str(source)) == 1
+    held = process.num_fds()
+    await client.delete(base)
+    assert process.num_fds() == held - 1
 
 
 @pytest.mark.anyio

@@ -14,7 +14,7 @@ from app.errors import ServiceError
 from app.service.jobs.webhooks import check_webhook_url
 from app.settings import Settings
 from tests.support.servers import Server, wait_for
-from tests.support.small_bundles import archive_texts, invoices, page_texts
+from tests.support.small_bundles import archive_texts, invoices, joined, page_texts, scanned
 
 SMALL, LARGE = invoices(2, 1), invoices(*[10] * 11)
 SECRET = "whsec_" + "a2V5" * 8
@@ -155,6 +155,22 @@ def test_small_job_and_request_pass_large_jobs_which_can_be_cancelled(own):
     assert own.ended(small)["status"] == "done"
     assert not process.is_running()
     assert not [each for each in large if list(own.data_dir.rglob(each))]
+
+
+def test_small_job_passes_scans_of_any_length_and_the_cheaper_scan_goes_first(own):
+    frozen(own)
+    page = scanned(invoices(1))
+    first = [own.submit(joined([page] * 60)).json()["id"] for _ in range(2)]
+    wait_for(lambda: [own.bundle(each)["status"] for each in first] == ["running"] * 2)
+    dear = [own.submit(joined([page] * 100)).json()["id"] for _ in range(3)]
+    cheap, small = (own.submit(pdf).json()["id"] for pdf in (joined([page] * 10), SMALL))
+    wait_for(lambda: own.bundle(small)["status"] == "running")
+    own.client.delete(f"/bundles/{first.pop()}")
+    wait_for(lambda: own.bundle(cheap)["status"] != "queued")
+    assert [own.bundle(each)["status"] for each in dear] == ["queued"] * 3
+    for each in (*dear, *first, cheap):
+        own.client.delete(f"/bundles/{each}")
+    assert own.ended(small)["status"] == "done"
 
 
 def test_file_that_keeps_crashing_fails_after_three_tries(own):

@@ -14,9 +14,12 @@ ADMIN = {"Authorization": "Bearer admin-key"}
 BASE = load_checkpoint()
 
 
-async def stored(service, offset, features=None):
+async def stored(service, offset, features=None, **metrics):
     """Record a variant of the shipped model as a retraining would, without activating it."""
-    checkpoint, path = replace(BASE, head=BASE.head.calibrated(1, offset)), service.scratch.path / "candidate"
+    checkpoint, path = (
+        replace(BASE, head=BASE.head.calibrated(1, offset), metrics=metrics),
+        service.scratch.path / "candidate",
+    )
     save_checkpoint(checkpoint, path)
     if features:
         with safetensors.safe_open(path, "numpy") as file:
@@ -71,3 +74,13 @@ async def test_rollback_works_when_the_active_version_s_file_is_lost(in_process)
     await service.files.remove("models")
     assert (await activate(client, BASE.version)).status_code == 200
     assert await service.checkpoint() == SHIPPED
+
+
+async def test_active_version_is_outdated_only_until_one_is_trained_on_the_new_base(in_process):
+    _, service = await in_process()
+    older = await stored(service, 1, base="0123456789ab")
+    assert await service.checkpoints.outdated_by() is None
+    await service.database.run(models.activate, older)
+    assert await service.checkpoints.outdated_by() == BASE.version
+    await stored(service, 2, base=BASE.version)
+    assert await service.checkpoints.outdated_by() is None

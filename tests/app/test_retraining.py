@@ -97,6 +97,13 @@ def test_job_outlives_a_crash_and_its_model_serves_once_it_is_done(office, learn
     assert not (office.data_dir / "training").exists()
 
 
+def test_correction_that_a_promoted_model_learned_from_outlives_its_bundle(office, learned):
+    [example] = (each for each in office.admin.get("/admin/examples").json()["items"] if each["origin"] == "review")
+    assert office.client.delete(f"/bundles/{example['id']}").status_code == 204
+    assert office.admin.get(f"/admin/examples/{example['id']}").json()["kept"]
+    assert invoices(*LENGTHS[0]) in office.admin.get("/admin/examples/archive").content
+
+
 def test_each_answer_is_one_version_s_while_versions_are_switched(office, learned):
     expected = {answer["model"]: answer["boundaries"] for answer in (learned[0], learned[2])}
     with ThreadPoolExecutor(3) as clients:

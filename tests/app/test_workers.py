@@ -2,14 +2,18 @@ import asyncio
 import operator
 import os
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
 
-from app.errors import ServiceError, worth_retrying
+from app.errors import ServiceError, explain, worth_retrying
+from app.pipeline import pdf_steps
 from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.settings import Settings
+from pdfio.limits import Limits
+from pdfio.options import ReadOptions
 from tests.support import faulty_steps
 from tests.support.servers import wait_for
 from tests.support.small_bundles import invoices
@@ -59,6 +63,37 @@ async def test_limits_on_a_bundle_s_time_and_memory(pool_with):
     assert "text from a page" not in raised.value.detail + raised.value.remote_trace
     with pytest.raises(ServiceError, match="MAX_MEMORY_MB"):
         await pool.run(faulty_steps.swell, 600)
+
+
+@pytest.mark.anyio
+async def test_pdf_process_gets_no_variable_that_is_not_listed(pool_with, monkeypatch):
+    for name in ("POSTGRES_PASSWORD", "HF_TOKEN", "FSSPEC_S3_SECRET", "HTTPS_PROXY", "ANY_OTHER", "TZ"):
+        monkeypatch.setenv(name, "marked")
+    variables = await pool_with().run(faulty_steps.variables)
+    assert [name for name, value in variables.items() if value == "marked"] == ["TZ"]
+
+
+@pytest.mark.anyio
+async def test_bug_is_not_blamed_on_the_file_and_is_logged_with_its_place(in_process, caplog):
+    client, service = await in_process()
+    await service.pipeline.pool.run(faulty_steps.break_the_reader)
+    answer = await client.post("/split", files={"file": invoices(2)})
+    assert (answer.status_code, answer.json()["code"]) == (500, "internal_error")
+    assert "AttributeError" in caplog.text
+    assert "faulty_steps.py" in caplog.text
+
+
+@pytest.mark.skipif(not Path("/proc/self/mem").exists(), reason="needs a file whose reads fail")
+def test_failing_disk_is_not_blamed_on_the_file_and_is_tried_again(tmp_path):
+    unreadable = Path("/proc/self/mem")
+    for step, arguments in [
+        (pdf_steps.admit, (tmp_path, None, Limits())),
+        (pdf_steps.read, (0, 1, ReadOptions())),
+        (pdf_steps.preview, (0, 100)),
+    ]:
+        with pytest.raises(OSError) as raised:
+            step(unreadable, *arguments)
+        assert (explain(raised.value).code, worth_retrying(explain(raised.value), 9)) == ("io_error", True)
 
 
 def test_service_carries_on_after_every_worker_is_killed(server):

@@ -50,6 +50,23 @@ def _draw_page(canvas, number, page, length):
     canvas.drawString(270, 30, f"Page {page + 1} of {length}")
 
 
+def scanned(pdf, times=1):
+    """The pages as black-and-white pictures at 200 dpi, with no text, repeated `times` over."""
+    with pdfium.PdfDocument(pdf) as document:
+        first, *others = (page.render(scale=200 / 72).to_pil().convert("1", dither=0) for page in document)
+    first.save(once := io.BytesIO(), "PDF", save_all=True, append_images=others, resolution=200)
+    return joined([once.getvalue()] * times)
+
+
+def joined(pdfs):
+    with pdfium.PdfDocument.new() as whole:
+        for pdf in pdfs:
+            with pdfium.PdfDocument(pdf) as document:
+                whole.import_pages(document)
+        whole.save(output := io.BytesIO())
+    return output.getvalue()
+
+
 def sample_bundles(folder=None):
     """The PDFs in a folder or, without one, twenty bundles of about twenty pages."""
     if folder:

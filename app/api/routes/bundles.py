@@ -117,7 +117,7 @@ async def preview_page(
     async def draw(record: Record) -> bytes:
         async with opened_source(service, record, password) as bundle:
             needed = password if bundle.needs_password else None
-            return await service.pipeline.pool.run(pdf_steps.preview, bundle.path, n, width, turn, needed)
+            return await service.pipeline.pool.run(pdf_steps.preview, bundle.path, n, width, turn, needed, holds=id)
 
     picture = await on_latest(service, record, draw)
     return Response(picture, media_type=JPEG, headers={"Cache-Control": "no-store"})

@@ -8,6 +8,7 @@ from app import metrics
 from app.errors import ServiceError
 from app.pipeline import model_steps
 from app.pipeline.together import together
+from app.pipeline.workers.environment import FOR_MODELS, child_environment
 from app.pipeline.workers.process import ProcessDiedError, WorkerProcess
 from app.settings import Settings
 
@@ -28,7 +29,8 @@ class _Worker:
     async def process(self) -> WorkerProcess:
         async with self._starting:
             if self._process is None or not self._process.alive:
-                process = await WorkerProcess.start(_THREADS, 0, {"OPENBLAS_NUM_THREADS": "1"})
+                environment = child_environment(FOR_MODELS, {"OPENBLAS_NUM_THREADS": "1"})
+                process = await WorkerProcess.start(_THREADS, 0, environment)
                 try:
                     self.device = await process.call(model_steps.load, self.device, self._settings.encoder_dir)
                 except BaseException:

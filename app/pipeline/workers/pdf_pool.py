@@ -3,18 +3,22 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from app import metrics
 from app.errors import ServiceError
 from app.pipeline import pdf_steps
+from app.pipeline.workers.environment import FOR_FILES, child_environment
 from app.pipeline.workers.process import ProcessDiedError, WorkerProcess
+from app.pipeline.workers.turns import Turns
 from app.settings import MB, Settings
 
 T = TypeVar("T")
 
 _WATCH_SECONDS = 0.1
+_LET_GO_SECONDS = 1
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CRASHED = "The process that read this file crashed. The file may be damaged: save or print it to PDF again."
 
@@ -28,13 +32,14 @@ class CpuBudget:
 
 
 class PdfPool:
-    """Steps take turns in order of arrival. A process starts when it is first needed."""
+    """Steps take turns. A process starts when it is first needed."""
 
     def __init__(self, settings: Settings, name: str, niceness: int = 0) -> None:
         self.size = settings.workers
         self._settings, self._niceness = settings, niceness
-        self._turns = asyncio.Semaphore(self.size)
+        self._turns = Turns(self.size)
         self._idle: list[WorkerProcess] = []
+        self._holding: dict[WorkerProcess, str] = {}
         self._steps = 0
         metrics.QUEUE_DEPTH.labels(name).set_function(lambda: max(0, self._steps - self.size))
 
@@ -50,19 +55,39 @@ class PdfPool:
         while self._idle:
             await self._idle.pop().stop()
 
-    async def run(self, function: Callable[..., T], *arguments: Any, budget: CpuBudget | None = None) -> T:
-        """Call a module-level function. Its name is its stage in the metrics."""
+    async def let_go(self, bundle_id: str | None = None) -> None:
+        """Close the file of a bundle, or of any, in the processes that hold it open."""
+        for process in [process for process, held in self._holding.items() if bundle_id in (None, held)]:
+            self._holding.pop(process, None)
+            # One that is busy closes it after its step.
+            with suppress(ProcessDiedError, TimeoutError):
+                await asyncio.wait_for(process.call(pdf_steps.close_previews), _LET_GO_SECONDS)
+
+    async def run(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        budget: CpuBudget | None = None,
+        patience: float = 0,
+        holds: str | None = None,
+    ) -> T:
+        """Call a module-level function. Its name is its stage in the metrics.
+
+        Steps that arrive within `patience` seconds may go first. `holds` is a bundle whose file the step leaves open.
+        """
         budget = budget or CpuBudget()
         self._steps += 1
         try:
-            async with self._turns:
+            async with self._turns.take(patience):
                 process = await self._take()
+                step = asyncio.create_task(process.call(function, *arguments))
                 try:
                     with metrics.STAGE_SECONDS.labels(function.__name__).time():
-                        step = asyncio.create_task(process.call(function, *arguments))
                         return await self._watch(process, step, budget)
                 finally:
-                    await self._give_back(process)
+                    if holds:
+                        self._holding[process] = holds
+                    await self._give_back(process, busy=not step.done())
         except ProcessDiedError:
             metrics.RESTARTS.labels("worker_crashed").inc()
             raise ServiceError("worker_crashed", _CRASHED) from None
@@ -73,7 +98,7 @@ class PdfPool:
         while self._idle:
             if (process := self._idle.pop()).alive:
                 return process
-        process = await WorkerProcess.start(1, self._niceness, _ONE_THREAD)
+        process = await WorkerProcess.start(1, self._niceness, child_environment(FOR_FILES, _ONE_THREAD))
         try:
             # Import the libraries first, so that their time does not count against the bundle's limits.
             await process.call(pdf_steps.warm)
@@ -82,9 +107,9 @@ class PdfPool:
             raise
         return process
 
-    async def _give_back(self, process: WorkerProcess) -> None:
+    async def _give_back(self, process: WorkerProcess, busy: bool) -> None:
         # Replace a process that is still busy or has grown, so that the next file starts with its full limits.
-        if process.load or process.memory > self._settings.max_memory_mb * MB / 2:
+        if busy or process.memory > self._settings.max_memory_mb * MB / 2:
             await process.stop()
         else:
             self._idle.append(process)

@@ -4,14 +4,12 @@ The standard library's pool cannot stop one call, and fails every call when one 
 """
 
 import asyncio
-import os
 import pickle
 import socket
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
@@ -19,8 +17,6 @@ import psutil
 from app.pipeline.workers.child import HEADER
 
 T = TypeVar("T")
-
-_ROOT = str(Path(__file__).parents[3])
 
 
 class ProcessDiedError(Exception):
@@ -59,17 +55,13 @@ class WorkerProcess:
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env=child_environment(environment),
+                env=environment,
             )
         return cls(child, *await asyncio.open_connection(sock=ours, limit=1 << 22))
 
     @property
     def alive(self) -> bool:
         return not self._listener.done()
-
-    @property
-    def load(self) -> int:
-        return len(self._calls)
 
     @property
     def memory(self) -> int:
@@ -116,16 +108,3 @@ class WorkerProcess:
         for reply in self._calls.values():
             if not reply.done():
                 reply.set_exception(ProcessDiedError())
-
-
-def child_environment(additions: Mapping[str, str]) -> dict[str, str]:
-    # Withhold secrets: these processes parse untrusted files.
-    inherited = {name: value for name, value in os.environ.items() if not _is_secret(name)}
-    path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), _ROOT]))
-    return {**inherited, **additions, "PYTHONPATH": path}
-
-
-def _is_secret(variable: str) -> bool:
-    return variable.startswith(("AWS_", "PGPASS")) or (
-        variable.startswith("UNBUNDLE_") and variable.endswith(("_KEY", "_SECRET", "_URL"))
-    )

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
@@ -12,12 +13,12 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
-from app.errors import explain, trace
+from app.errors import explain, where
 from app.service.jobs.heartbeat import Heartbeat
 from app.service.jobs.kind import JobKind
 from app.service.periodic import repeating
 from app.settings import Settings
-from app.store.database import Database
+from app.store.database import POSTGRES_CONNECTION, Database
 from app.store.scratch import Scratch
 
 log = logging.getLogger("unbundle")
@@ -30,6 +31,10 @@ _WORKFLOW = "job"
 # Files are opened in child processes, so a job that is interrupted is almost never the cause.
 _INTERRUPTIONS = 20
 _POLL_SECONDS = 1
+# DBOS records a job's start and end within milliseconds, unless the database refuses.
+_STRANDED_SECONDS = 5
+# A priority is a 32-bit number, so it counts seconds from 2026.
+_PRIORITY_EPOCH = 1_767_225_600
 
 
 class Jobs:
@@ -38,14 +43,21 @@ class Jobs:
         self._executor = scratch.path.name
         self._heartbeat = Heartbeat(database, scratch, settings.takeover_seconds)
         self._kinds: dict[str, JobKind] = {}
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks: dict[asyncio.Task[Any], str] = {}
+        self._idle_since: dict[str, float] = {}
 
-    def enqueue(self, connection: sa.Connection, kind: JobKind, subject: str, attempt: int = 0) -> None:
-        """Queue a job in the caller's transaction, so that it exists if and only if the caller's row does."""
+    def enqueue(
+        self, connection: sa.Connection, kind: JobKind, subject: str, attempt: int = 0, patience: float = 0
+    ) -> None:
+        """Queue a job in the caller's transaction, so that it exists if and only if the caller's row does.
+
+        Jobs of its kind that arrive within `patience` seconds may go first.
+        """
         options: EnqueueOptions = {
             "workflow_name": _WORKFLOW,
             "queue_name": kind.name,
-            "workflow_id": f"{kind.name}:{subject}:{attempt}",
+            "workflow_id": _id_of(kind, subject, attempt),
+            "priority": max(1, round(time.time() + patience) - _PRIORITY_EPOCH),
             "app_version": _JOB_FORMAT,
         }
         if attempt:
@@ -93,6 +105,8 @@ class Jobs:
                 "name": _APPLICATION,
                 "system_database_url": self._database.url.render_as_string(hide_password=False),
                 "sys_db_pool_size": 5,
+                "sys_db_idle_transaction_timeout_sec": self._database.idle_seconds,
+                "db_engine_kwargs": {} if self._database.is_sqlite else {"connect_args": dict(POSTGRES_CONNECTION)},
                 "application_version": _JOB_FORMAT,
                 "executor_id": self._executor,
                 "serializer": DBOSPortableJSONSerializer(),
@@ -114,17 +128,16 @@ class Jobs:
 
     async def _run(self, service: Any, kind: JobKind, subject: str, attempt: int) -> None:
         task: Any = asyncio.current_task()
-        self._tasks.add(task)
+        self._tasks[task] = _id_of(kind, subject, attempt)
         try:
             await kind.run(service, subject, attempt)
         except Exception as error:
             known = explain(error)
-            where = trace(error) if known.code == "internal_error" else ""
-            log.warning("job=%s id=%s attempt=%d code=%s %s", kind.name, subject, attempt + 1, known.code, where)
+            log.warning("job=%s id=%s attempt=%d code=%s %s", kind.name, subject, attempt + 1, known.code, where(error))
             # Raise only the code: DBOS stores the error, and its message may quote a document.
             raise RuntimeError(known.code) from None
         finally:
-            self._tasks.remove(task)
+            del self._tasks[task]
             # Wake the queue a little later: DBOS frees the job's place only after recording its end.
             for delay in (0.01, 0.05):
                 asyncio.get_running_loop().call_later(delay, self.wake, kind)
@@ -137,6 +150,9 @@ class Jobs:
         if dead := await self._heartbeat.dead_among(busy - {self._executor}):
             taken = await asyncio.to_thread(DBOS.recover_workflows, dead)
             log.info("Queued %d jobs of a stopped process again", len(taken))
+        await self._resume_stranded(
+            {job.workflow_id for job in found if job.status == "PENDING" and job.executor_id == self._executor}
+        )
         # A kind that only a newer release knows is left to that release.
         ended = [job for job in found if job.status != "PENDING" and job.workflow_id.split(":")[0] in self._kinds]
         for job in ended:
@@ -148,6 +164,15 @@ class Jobs:
         if ended:
             await asyncio.to_thread(DBOS.delete_workflows, [job.workflow_id for job in ended])
 
+    async def _resume_stranded(self, pending: set[str]) -> None:
+        """Queue again the jobs that are recorded as running here, and are not: a full disk lost their ends."""
+        now = time.monotonic()
+        self._idle_since = {job: self._idle_since.get(job, now) for job in pending.difference(self._tasks.values())}
+        if stranded := [job for job, since in self._idle_since.items() if now - since > _STRANDED_SECONDS]:
+            await asyncio.to_thread(DBOS.resume_workflows, stranded)
+            self._idle_since.clear()
+            log.info("Queued %d jobs again whose end could not be recorded", len(stranded))
+
     async def _drain(self) -> None:
         """Take no more jobs, and wait for those in hand. Any that outlast the wait are left for the next process."""
         await asyncio.to_thread(
@@ -156,3 +181,7 @@ class Jobs:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+def _id_of(kind: JobKind, subject: str, attempt: int) -> str:
+    return f"{kind.name}:{subject}:{attempt}"

@@ -47,6 +47,8 @@ class Heartbeat:
             connection.execute(executors.insert().values(id=self._id, beat=0))
 
     async def _forget(self, *ids: str) -> None:
+        # A host that froze in the middle of a beat still has its row locked.
+        unlocked = sa.select(executors.c.id).where(executors.c.id.in_(ids)).with_for_update(skip_locked=True)
         await self._database.run(
-            lambda connection: connection.execute(executors.delete().where(executors.c.id.in_(ids)))
+            lambda connection: connection.execute(executors.delete().where(executors.c.id.in_(unlocked)))
         )

@@ -1,15 +1,17 @@
 """Retraining as a job."""
 
 import asyncio
+import hashlib
 import logging
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from app import metrics
-from app.errors import ServiceError, explain, worth_retrying
+from app.errors import ServiceError, explain, where, worth_retrying
 from app.schemas.bundles import Status
 from app.schemas.learning import Retraining, Verdict
 from app.service.context import Service
@@ -20,6 +22,7 @@ from app.store import examples, models
 from app.store import retrainings as rows
 from app.store.checkpoints import version_of
 from pdfio.errors import CodedError
+from training.errors import DataError
 
 log = logging.getLogger("unbundle")
 
@@ -30,9 +33,7 @@ _OVERTAKEN = "The candidate passed, but another version was activated while it t
 
 async def submit(service: Service) -> Retraining:
     """A job reads the examples when it starts, so one that is still waiting serves every caller."""
-    from training.fit.minimum_examples import check_enough
-
-    check_enough([example.ranges for example in await service.database.run(examples.newest)])
+    await _check_enough(service)
 
     def insert(connection: sa.Connection) -> Retraining:
         if waiting := rows.newest(connection, 1, status=Status.QUEUED):
@@ -44,6 +45,34 @@ async def submit(service: Service) -> Retraining:
     job = await service.database.run(insert, durable=True)
     service.jobs.wake(RETRAIN)
     return job
+
+
+async def follow_base(service: Service) -> None:
+    """After the base has changed, retrain once, so that what the office taught rests on the new one."""
+    if not (base := await service.checkpoints.outdated_by()):
+        return
+    # The id comes from the base, so that no later start and no other replica can queue a second job.
+    job_id = hashlib.sha256(base.encode()).hexdigest()[:32]
+    if await service.database.run(rows.get, job_id):
+        return
+
+    def insert(connection: sa.Connection) -> None:
+        service.jobs.enqueue(connection, RETRAIN, rows.insert(connection, job_id).id)
+
+    try:
+        await _check_enough(service)
+    except DataError as error:
+        log.warning("The active model rests on an older base than %s, and cannot be retrained yet. %s", base, error)
+        return
+    with suppress(sa.exc.IntegrityError):
+        await service.database.run(insert, durable=True)
+        log.info("job=retrain id=%s was queued: the active model rests on an older base than %s", job_id, base)
+
+
+async def _check_enough(service: Service) -> None:
+    from training.fit.minimum_examples import check_enough
+
+    check_enough([example.ranges for example in await service.database.run(examples.newest)])
 
 
 async def cancel(service: Service, job_id: str) -> None:
@@ -60,6 +89,8 @@ async def _run(service: Service, job_id: str, attempt: int) -> None:
         known = explain(error)
         if not worth_retrying(known, attempt + 1) or attempt == len(_DELAYS):
             await _fail(service, job_id, known)
+            if place := where(error):
+                log.warning("job=retrain id=%s code=%s %s", job_id, known.code, place)
         elif await service.database.run(rows.update_unfinished, job_id, {"status": Status.QUEUED, "progress": 0}):
             raise
 

@@ -9,7 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from app import metrics
-from app.errors import ServiceError, explain, worth_retrying
+from app.errors import ServiceError, explain, where, worth_retrying
+from app.pipeline.cost import SCAN_PAGE_SECONDS, TEXT_PAGE_SECONDS, estimate_seconds
 from app.pipeline.packing import Delivery, Packed
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import new_summary
@@ -24,12 +25,15 @@ from app.service.retention import retention
 from app.store import bundles as rows
 from app.store.bundles import UNFINISHED, Record, folder_of
 from app.store.files import digest_of
+from pdfio.bundle import Bundle
 from pdfio.errors import CodedError, PdfError
 
 log = logging.getLogger("unbundle")
 
-# Large bundles have a queue of their own, so that a small one never waits for one to end.
-_LARGE_PAGES = 100
+# Bundles queue by their length and their cost in CPU seconds, so that a small one never waits for a large one to end.
+_SMALL_SECONDS, _LARGE_PAGES = 1.5, 100
+# Within a queue, a job lets cheaper ones go first for this many times its own cost.
+_PATIENCE = 20
 _PROGRESS_SECONDS = 0.5
 # A full disk or a store that is down is no fault of the file, and gets about eight hours to mend.
 _DELAYS = (1, 2, 10, 30, 60, 300, 900, *[3600] * 8)
@@ -50,13 +54,14 @@ async def submit(
         raise
     refuse_protected(bundle.needs_password, "it cannot be a job")
     record = Record(new_summary(filename, bundle), order, bundle.warnings, webhook_url, upload_digest=digest)
-    kind = SPLIT_LARGE if bundle.pages > _LARGE_PAGES else SPLIT_SMALL
+    cost = await _cost(service, bundle)
+    kind = SPLIT_LARGE if bundle.pages > _LARGE_PAGES else SPLIT_MEDIUM if cost > _SMALL_SECONDS else SPLIT_SMALL
 
     def insert(connection: sa.Connection) -> None:
         if rows.count_queued(connection) >= service.settings.max_backlog:
             raise ServiceError("backlog_full", f"{service.settings.max_backlog} jobs are waiting. Try again later.")
         rows.insert(connection, record, {"idempotency_key": key})
-        service.jobs.enqueue(connection, kind, record.summary.id)
+        service.jobs.enqueue(connection, kind, record.summary.id, patience=_PATIENCE * cost)
 
     try:
         async with removed_on_failure(service, folder_of(record.summary.id)):
@@ -70,6 +75,13 @@ async def submit(
     return record
 
 
+async def _cost(service: Service, bundle: Bundle) -> float:
+    """A few pages are not worth opening the file for: they are small work even as scans."""
+    if bundle.pages * SCAN_PAGE_SECONDS <= _SMALL_SECONDS:
+        return bundle.pages * TEXT_PAGE_SECONDS
+    return await service.pipeline.pool.run(estimate_seconds, bundle.path)
+
+
 async def _run(service: Service, bundle_id: str, attempt: int) -> None:
     record = await service.database.run(_claim, bundle_id)
     if record is None:
@@ -80,6 +92,8 @@ async def _run(service: Service, bundle_id: str, attempt: int) -> None:
         known = explain(error)
         if not worth_retrying(known, attempt + 1) or attempt == len(_DELAYS):
             await _fail(service, record, known)
+            if place := where(error):
+                log.warning("job=split id=%s code=%s %s", bundle_id, known.code, place)
         elif await service.database.run(rows.update_unfinished, bundle_id, {"status": Status.QUEUED, "pages_done": 0}):
             raise
     finally:
@@ -145,4 +159,5 @@ async def _give_up(service: Service, bundle_id: str) -> None:
 
 
 SPLIT_SMALL = JobKind("split", _run, _give_up, _DELAYS, per_worker=lambda settings: 2 * settings.workers + 2)
+SPLIT_MEDIUM = JobKind("split-medium", _run, _give_up, _DELAYS, per_worker=lambda settings: settings.workers + 1)
 SPLIT_LARGE = JobKind("split-large", _run, _give_up, _DELAYS, per_worker=lambda _settings: 2)

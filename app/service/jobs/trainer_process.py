@@ -10,11 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.errors import DISK_FULL, ServiceError
-from app.pipeline.workers.process import child_environment
+from app.pipeline.workers.environment import FOR_COMPUTING, child_environment
 from app.schemas.learning import Verdict
 from app.settings import Settings
 
 _REFUSAL = "unbundle: "
+# What the trainer needs to read and encode as the service does. It parses PDFs, so it gets no other setting.
+_SETTINGS = {
+    *("device", "encoder_dir", "ocr_model", "separator_barcodes", "workers"),
+    *("max_pages", "max_image_pixels", "max_stream_mb", "max_decompressed_mb", "max_output_mb"),
+}
 
 
 @dataclass(frozen=True)
@@ -66,8 +71,7 @@ async def training(bench: RunFolder, against: Path, settings: Settings) -> Async
         "--report": bench.report,
         "--cache": bench.folder / "cache",
     }
-    # Clear the webhook hosts: the child gets no webhook secret, and hosts without one are an invalid setting.
-    variables = {"TMPDIR": str(bench.folder), "UNBUNDLE_WEBHOOK_HOSTS": "", "OPENBLAS_NUM_THREADS": "1"}
+    variables = {"TMPDIR": str(bench.folder), "OPENBLAS_NUM_THREADS": "1", **_variables(settings)}
     with bench.complaints.open("wb") as complaints:
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "app.cli.low_priority", "train", str(bench.examples)),
@@ -75,7 +79,7 @@ async def training(bench: RunFolder, against: Path, settings: Settings) -> Async
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.DEVNULL,
             stderr=complaints,
-            env=child_environment(variables),
+            env=child_environment(FOR_COMPUTING, variables),
         )
     try:
         yield process
@@ -86,3 +90,11 @@ async def training(bench: RunFolder, against: Path, settings: Settings) -> Async
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
         await process.wait()
+
+
+def _variables(settings: Settings) -> dict[str, str]:
+    values = settings.model_dump(include=_SETTINGS, exclude_none=True)
+    return {
+        f"UNBUNDLE_{name.upper()}": ",".join(value) if isinstance(value, tuple) else str(value)
+        for name, value in values.items()
+    }
