@@ -7,13 +7,18 @@ from pdfio.errors import PdfError
 
 @dataclass(frozen=True)
 class Limits:
-    """Ceilings for one bundle. `stream_bytes` and `image_pixels` hold for each stream and each image."""
+    """Ceilings for one bundle. `stream_bytes` and `image_pixels` hold for each stream and each image.
+
+    `members` and `member_bytes` hold for all the files in a mail or a portfolio.
+    """
 
     pages: int = 5_000
     decompressed_bytes: int = 8 << 30
     stream_bytes: int = 256 << 20
     image_pixels: int = 600_000_000
     output_bytes: int = 4 << 30
+    members: int = 500
+    member_bytes: int = 1 << 30
 
     def check_pages(self, count: int) -> None:
         if count > self.pages:
@@ -32,6 +37,16 @@ class Limits:
             raise PdfError(
                 "content_too_large",
                 f"The file decompresses to more than {self.decompressed_bytes:,} bytes. Send it in smaller pieces.",
+            )
+
+    def check_members(self, count: int) -> None:
+        if count > self.members:
+            raise PdfError("content_too_large", f"The file holds more than {self.members:,} files. Send fewer at once.")
+
+    def check_member_bytes(self, size: int) -> None:
+        if size > self.member_bytes:
+            raise PdfError(
+                "content_too_large", f"The files inside take more than {self.member_bytes:,} bytes. Send fewer at once."
             )
 
     def check_output(self, size: int) -> None:

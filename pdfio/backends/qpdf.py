@@ -50,13 +50,20 @@ def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) ->
 
 def _unlock(file: BinaryIO, password: str, inherit: bool) -> pikepdf.Pdf:
     attempt = partial(pikepdf.open, file, conversion_mode="explicit", inherit_page_attributes=inherit)
-    try:
-        return attempt(password=password.encode(errors="replace"))
-    except pikepdf.PasswordError:
-        if password.isascii() or max(password) > "\xff":
-            raise
-        # Before AES-256, a password was spelled in a one-byte encoding.
-        return attempt(password=password.encode("latin-1"))
+    *earlier, last = spellings(password)
+    for spelling in earlier:
+        with suppress(pikepdf.PasswordError):
+            return attempt(password=spelling)
+    return attempt(password=last)
+
+
+def spellings(password: str) -> list[bytes]:
+    """UTF-8 first. Before AES-256 a password was spelled in PDFDocEncoding, or in its writer's own code page."""
+    found = [password.encode(errors="replace")]
+    for encoding in ("pdfdoc_pikepdf", "latin-1", "cp1252"):
+        with suppress(UnicodeEncodeError):
+            found.append(password.encode(encoding))
+    return list(dict.fromkeys(found))
 
 
 def over_limit(message: object) -> bool:

@@ -1,5 +1,6 @@
 """Pages of a bundle to parts that lose nothing and leak nothing."""
 
+import io
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pdfio.backends.qpdf import damaged, decoded, open_pdf
 from pdfio.bundle import Bundle
 from pdfio.export.edits import NO_EDITS, Edits
 from pdfio.export.invoices import InvoiceOwners
+from pdfio.export.originals import Originals
 from pdfio.export.protection import encryption_like, protected, write_wrapper
 from pdfio.export.source import Source
 from pdfio.export.verify import verify_parts
@@ -51,13 +53,13 @@ def export_parts(
         raise ValueError("Each part needs pages of the bundle that are in no other part, and not withheld.")
     output = _Output(limits)
     try:
-        if len(parts) == 1 and pages == list(range(bundle.pages)) and not any(map(edits.changes, pages)):
+        whole = len(parts) == 1 and pages == list(range(bundle.pages)) and not any(map(edits.changes, pages))
+        if whole and not bundle.members:
             output.check(bundle.path.stat().st_size)
             with bundle.path.open("rb") as original, output.file(targets[0]) as file:
                 shutil.copyfileobj(original, file)
             return Export()
-        password = (password or "") if bundle.needs_password else ""
-        return _split(bundle, parts, targets, loose_dir, password, edits, ready, output)
+        return _split(bundle, parts, targets, loose_dir, bundle.key(password), edits, ready, output)
     except BaseException:
         output.discard()
         raise
@@ -98,6 +100,7 @@ def _split(
 ) -> Export:
     with open_pdf(bundle.path, password, output.limits) as pdf:
         source = Source(pdf, parts, edits, InvoiceOwners(bundle.path, password, edits.owners(parts)))
+        originals = Originals(pdf, bundle.members, (part for part in parts if not any(map(edits.changes, part))))
         encryption = encryption_like(pdf, password)
         # Who owns an attachment depends on all the parts.
         ready = () if source.attachments.loose() else ready
@@ -107,7 +110,10 @@ def _split(
         for done, number in enumerate(fresh, 1):
             before = output.size
             with output.file(targets[number]) as file, protected(file, encryption) as clear:
-                source.write(number, clear, output.check)
+                original = originals.of(parts[number])
+                # Writing it anyway settles which attachments have a place.
+                source.write(number, io.BytesIO() if original else clear, output.check)
+                clear.write(original or b"")
             # Parts outgrow their bundle only by what they share, such as a font, and the rest may well share it too.
             expected = output.size + (output.size - before) * (len(fresh) - done)
             if not weighed and output.size > bundle_size and expected > output.limits.output_bytes:
@@ -118,8 +124,8 @@ def _split(
         written = [parts[number] for number in fresh], [targets[number] for number in fresh]
         if in_doubt and verify_parts(bundle.path, *written, password or None, long_side=200, edits=edits):
             raise damaged("some of its pages can be read only in part")
-        warnings, loose = source.warnings(), []
-        for number, attachment in enumerate(source.attachments.loose(), 1):
+        warnings, loose = source.warnings() + originals.warnings(), []
+        for number, attachment in enumerate(source.attachments.loose() + originals.unread(), 1):
             loose_dir.mkdir(parents=True, exist_ok=True)
             path = loose_dir / f"attachment-{number}"
             with output.file(path) as file:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pypdfium2 as pdfium
+from pdfio.backends.pdfium import unlocked
 
 _NUMBERS = ("{*}ExchangedDocument/{*}ID", "{*}HeaderExchangedDocument/{*}ID", "{*}ID")
 _TOTALS = (".//{*}GrandTotalAmount", "{*}LegalMonetaryTotal/{*}TaxInclusiveAmount")
@@ -68,7 +68,7 @@ class InvoiceOwners:
         texts = {}
         # pdfium's memory grows until a file is closed.
         for start in range(0, len(indices), _PAGES_PER_OPENING):
-            with pdfium.PdfDocument(self._path, password=self._password or None) as pdf:
+            with unlocked(self._path, self._password) as pdf:
                 for index in indices[start : start + _PAGES_PER_OPENING]:
                     texts[index] = pdf[index].get_textpage().get_text_range()
         return ["\n".join(texts[index] for index in pages) for pages in self._parts]

@@ -12,12 +12,12 @@ from pdfio.errors import PdfError
 _LONGEST_PREAMBLE = 1 << 16
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a ZIP archive or an office document. Unpack it or save it as a PDF",
-    b"\xd0\xcf\x11\xe0": "an office document or an Outlook message. Save it or its attachment as a PDF",
+    b"\xd0\xcf\x11\xe0": "an office document or an Outlook message. Save it as a PDF, or the message as .eml",
     b"\x1f\x8b": "a gzip archive. Unpack it",
     b"Rar!": "a RAR archive. Unpack it",
     b"7z\xbc\xaf": "a 7z archive. Unpack it",
-    b"\xff\xd8\xff": "a JPEG image. Scan to PDF or TIFF",
-    b"\x89PNG": "a PNG image. Scan to PDF or TIFF",
+    b"GIF8": "a GIF image. Save it as a PNG",
+    b"\x78\x9f\x3e\x22": "an Outlook winmail.dat. Ask the sender for its files as ordinary attachments",
     b"%!PS": "PostScript. Convert it to a PDF",
 }
 _WEB_PAGE = re.compile(rb"<!doctype html|<html|<head|<body", re.I)
@@ -35,6 +35,11 @@ def is_tiff(path: Path) -> bool:
         return file.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
+def is_photo(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4).startswith((b"\xff\xd8\xff", b"\x89PNG"))
+
+
 def pdf_start(path: Path) -> int:
     """Where the PDF begins, after any mail or HTTP header."""
     with path.open("rb") as file:
@@ -49,7 +54,7 @@ def pdf_start(path: Path) -> int:
         return start
     if _WEB_PAGE.search(head):
         raise PdfError("not_a_pdf", "The file is not a PDF but an HTML page, perhaps an error. Download it again.")
-    raise PdfError("not_a_pdf", "The file is not a PDF or a TIFF. Send one of those.")
+    raise PdfError("not_a_pdf", "The file is not a PDF, a TIFF, a JPEG, a PNG or a mail. Send one of those.")
 
 
 def check_ending(path: Path) -> None:

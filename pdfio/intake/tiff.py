@@ -1,82 +1,45 @@
 """A multi-page TIFF as a PDF, with the scanner's own compressed data wherever PDF has the same codec."""
 
 import io
-import struct
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from PIL import ExifTags, Image, ImageChops, TiffImagePlugin
+from PIL import Image, ImageChops, TiffImagePlugin
 
-from pdfio.atomic import whole_file
 from pdfio.backends.qpdf import damaged
-from pdfio.backends.writer import Entries, PdfWriter, Value, serial, string
+from pdfio.backends.writer import Entries, Value, string
 from pdfio.errors import PdfError
 from pdfio.intake.jpeg_strips import join_strips
+from pdfio.intake.pictures import COLOUR_SPACES, Picture, Scan, decoding, write_scans
 from pdfio.intake.signature import incomplete
+from pdfio.intake.tiff_pixels import Tag, Tags, page_pixels, palette, places
 from pdfio.limits import Limits
-
-Tag = ExifTags.Base
-Tags = TiffImagePlugin.ImageFileDirectory_v2
 
 _RAW, _HUFFMAN, _GROUP_3, _GROUP_4, _LZW, _JPEG, _DEFLATE, _OLD_DEFLATE = 1, 2, 3, 4, 5, 7, 8, 32946
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
 _CHANNELS = {_WHITE_IS_ZERO: 1, _BLACK_IS_ZERO: 1, _PALETTE: 1, _RGB: 3, _YCBCR: 3, _CMYK: 4}
-_SPACES = {1: b"/DeviceGray", 3: b"/DeviceRGB", 4: b"/DeviceCMYK"}
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
-# For each orientation, where the image's unit square goes on the upright page's.
-_PLACEMENTS = {
-    1: (1, 0, 0, 1, 0, 0),
-    2: (-1, 0, 0, 1, 1, 0),
-    3: (-1, 0, 0, -1, 1, 1),
-    4: (1, 0, 0, -1, 0, 1),
-    5: (0, -1, -1, 0, 1, 1),
-    6: (0, -1, 1, 0, 0, 1),
-    7: (0, 1, 1, 0, 0, 0),
-    8: (0, 1, -1, 0, 1, 0),
-}
 _ASSUMED_DPI = 200.0
-
-
-@dataclass(frozen=True)
-class _Picture:
-    entries: Entries
-    data: bytes
-
-
-_Scan = tuple[_Picture, tuple[float, float], int]
-"""A picture, its size in points and its orientation."""
+# JBIG, JPEG 2000 and JPEG XL.
+_UNSUPPORTED_CODECS = {9, 10, 34661, 33003, 33005, 34712, 50002, 52546}
 
 
 def convert_tiff(source: Path, target: Path, limits: Limits) -> int:
-    """Write the PDF, a page at a time, and return how many pages it has."""
-    with (
-        source.open("rb") as tiff,
-        closing(_pages(tiff, source.stat().st_size, limits)) as scans,
-        whole_file(target) as file,
-    ):
-        writer = PdfWriter(file, "1.5")
-        tree, pages = writer.reserve(), []
-        for picture, size, orientation in scans:
-            pages.append(_write_page(writer, tree, picture, size, orientation))
-            limits.check_output(writer.size)
-        if not pages:
-            raise PdfError("no_pages", "The TIFF has no pages. Scan it again.")
-        writer.write(tree, {"/Type": b"/Pages", "/Kids": pages, "/Count": len(pages)})
-        writer.finish({"/Pages": tree})
-    return len(pages)
+    """Write the PDF and return how many pages it has."""
+    with source.open("rb") as tiff, closing(_pages(tiff, source.stat().st_size, limits)) as scans:
+        return write_scans(scans, target, limits)
 
 
-def _pages(file: BinaryIO, length: int, limits: Limits) -> Generator[_Scan, None, None]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # Pillow only warns of a directory that was cut off, and takes the page before it for the last.
-            warnings.filterwarnings("error", "(Possibly c|C)orrupt EXIF data|Truncated File Read")
+def _pages(file: BinaryIO, length: int, limits: Limits) -> Generator[Scan, None, None]:
+    with decoding("a page of the TIFF"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # Pillow only warns of a directory that was cut off, and takes the page before it for the last.
+        warnings.filterwarnings("error", "(Possibly c|C)orrupt EXIF data|Truncated File Read")
+        try:
             image = TiffImagePlugin.TiffImageFile(file)
             frames = list(_frames(image, length, limits))
             unpacked = 0
@@ -85,17 +48,18 @@ def _pages(file: BinaryIO, length: int, limits: Limits) -> Generator[_Scan, None
                 tags = image.tag_v2
                 size, orientation = _size(tags), tags.get(Tag.Orientation, 1)
                 if picture := _original(tags, file):
-                    yield picture, size, orientation
+                    yield Scan(picture, size, orientation)
                 else:
                     limits.check_decompressed(unpacked := unpacked + image.width * image.height * len(image.getbands()))
-                    yield _repacked(image), (size[::-1] if orientation in (5, 6, 7, 8) else size), 1
-    except UserWarning:
-        raise incomplete() from None
-    except Image.DecompressionBombError:
-        raise PdfError("content_too_large", "A page has too many pixels. Scan it at a lower resolution.") from None
-    # Pillow has no one error for a malformed file.
-    except (OSError, EOFError, SyntaxError, ValueError, TypeError, LookupError, ArithmeticError, struct.error) as error:
-        raise damaged("a page of the TIFF cannot be decoded") from error
+                    upright = size[::-1] if orientation in (5, 6, 7, 8) else size
+                    yield Scan(repacked(page_pixels(image, file)), upright, 1)
+        except UserWarning:
+            raise incomplete() from None
+        except (SyntaxError, KeyError) as error:
+            if str(error) != "unknown pixel mode" and str(error) not in map(str, _UNSUPPORTED_CODECS):
+                raise
+            remedy = "Save it as a PDF, or as a TIFF with Group 4, LZW or JPEG compression."
+            raise PdfError("unsupported_file", f"The TIFF stores its pixels in an unusual way. {remedy}") from error
 
 
 def _frames(image: TiffImagePlugin.TiffImageFile, length: int, limits: Limits) -> Iterator[int]:
@@ -105,8 +69,11 @@ def _frames(image: TiffImagePlugin.TiffImageFile, length: int, limits: Limits) -
         image.seek(frame)
         tags = image.tag_v2
         limits.check_image(*image.size)
-        if any(offset + size > length for offset, size in _strips(tags) + _strips(tags, tiles=True)):
+        pieces = places(tags) + places(tags, tiles=True)
+        if any(offset + max(size, 1) > length for offset, size in pieces):
             raise incomplete()
+        if not all(offset for offset, _ in pieces):
+            raise damaged("a page of the TIFF was never written")
         if tags.get(Tag.NewSubfileType, 0) & 1:
             previews += 1
         else:
@@ -116,11 +83,6 @@ def _frames(image: TiffImagePlugin.TiffImageFile, length: int, limits: Limits) -
             return
         if tags.next >= length:
             raise incomplete()
-
-
-def _strips(tags: Tags, tiles: bool = False) -> list[tuple[int, int]]:
-    offsets, sizes = (Tag.TileOffsets, Tag.TileByteCounts) if tiles else (Tag.StripOffsets, Tag.StripByteCounts)
-    return list(zip(tags.get(offsets, ()), tags.get(sizes, ()), strict=False))
 
 
 def _size(tags: Tags) -> tuple[float, float]:
@@ -134,21 +96,23 @@ def _size(tags: Tags) -> tuple[float, float]:
     return tags[Tag.ImageWidth] * 72 / across, tags[Tag.ImageLength] * 72 / down
 
 
-def _original(tags: Tags, file: BinaryIO) -> _Picture | None:
+def _original(tags: Tags, file: BinaryIO) -> Picture | None:
     """The page's data as it is, if a PDF image can hold it."""
     compression, photometric = tags.get(Tag.Compression, _RAW), tags.get(Tag.PhotometricInterpretation, _WHITE_IS_ZERO)
     channels, bits = tags.get(Tag.SamplesPerPixel, 1), tags.get(Tag.BitsPerSample, (1,))[0]
-    width, height, places = tags[Tag.ImageWidth], tags[Tag.ImageLength], _strips(tags)
+    width, height, pieces = tags[Tag.ImageWidth], tags[Tag.ImageLength], places(tags)
     if (
         channels != _CHANNELS.get(photometric)
         or bits not in (1, 2, 4, 8)
         or tags.get(Tag.SampleFormat, (1,))[0] != 1
         or (channels > 1 and tags.get(Tag.PlanarConfiguration, 1) != 1)
         or (photometric == _YCBCR and compression != _JPEG)
-        or (len(places) != 1 and not (places and compression == _JPEG))
+        or (len(pieces) != 1 and not (pieces and compression == _JPEG))
+        # A writer that cannot seek back leaves the sizes at 0, and libtiff works them out.
+        or not all(size for _, size in pieces)
     ):
         return None
-    strips = [(file.seek(offset), file.read(size))[1] for offset, size in places]
+    strips = [(file.seek(offset), file.read(size))[1] for offset, size in pieces]
     data: bytes | None = strips[0].translate(_REVERSED_BITS) if tags.get(Tag.FillOrder) == 2 else strips[0]
     options, predictor = tags.get(Tag.T4Options, 0), tags.get(Tag.Predictor, 1)
     parameters: Value = None
@@ -179,7 +143,7 @@ def _original(tags: Tags, file: BinaryIO) -> _Picture | None:
         "/Width": width,
         "/Height": height,
         "/BitsPerComponent": bits,
-        "/ColorSpace": _palette(tags[Tag.ColorMap]) if photometric == _PALETTE else _SPACES[channels],
+        "/ColorSpace": _indexed(palette(tags)) if photometric == _PALETTE else COLOUR_SPACES[channels],
         "/Decode": [1, 0] if photometric == _WHITE_IS_ZERO else None,
         "/Filter": codec,
         "/DecodeParms": parameters,
@@ -187,21 +151,16 @@ def _original(tags: Tags, file: BinaryIO) -> _Picture | None:
     if codec == b"/CCITTFaxDecode" and photometric == _WHITE_IS_ZERO and isinstance(parameters, dict):
         # The plainest form of the same image, which every reader has a fast path for.
         entries |= {"/Decode": None, "/DecodeParms": parameters | {"/BlackIs1": None}}
-    return _Picture(entries, data)
+    return Picture(entries, data)
 
 
-def _palette(colours: Any) -> Value:
-    size = len(colours) // 3
-    table = bytes(colours[channel * size + index] >> 8 for index in range(size) for channel in range(3))
-    return [b"/Indexed", b"/DeviceRGB", size - 1, string(table)]
+def _indexed(colours: bytes) -> Value:
+    return [b"/Indexed", b"/DeviceRGB", len(colours) // 3 - 1, string(colours)]
 
 
-def _repacked(image: Image.Image) -> _Picture:
-    """The same pixels, upright, packed without loss as one strip."""
-    image.load()
-    if image.mode.startswith("I;16"):
-        image = image.convert("I").point(lambda level: level / 257).convert("L")
-    elif image.has_transparency_data:
+def repacked(image: Image.Image) -> Picture:
+    """The same pixels, on white, packed without loss as one strip."""
+    if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     elif image.mode not in ("1", "L", "P", "RGB", "CMYK"):
         image = image.convert("RGB")
@@ -216,21 +175,3 @@ def _repacked(image: Image.Image) -> _Picture:
     picture = _original(tags, packed)
     assert picture is not None
     return picture
-
-
-def _write_page(
-    writer: PdfWriter, tree: bytes, picture: _Picture, size: tuple[float, float], orientation: int
-) -> bytes:
-    placement = _PLACEMENTS.get(orientation, _PLACEMENTS[1])
-    width, height = size if placement[0] else size[::-1]
-    matrix = b" ".join(serial(unit * side) for unit, side in zip(placement, (width, height) * 3, strict=True))
-    image = writer.add_stream({"/Type": b"/XObject", "/Subtype": b"/Image"} | picture.entries, picture.data)
-    return writer.add(
-        {
-            "/Type": b"/Page",
-            "/Parent": tree,
-            "/MediaBox": [0, 0, width, height],
-            "/Resources": {"/XObject": {"/Scan": image}},
-            "/Contents": writer.add_stream({}, b"%b cm /Scan Do" % matrix),
-        }
-    )

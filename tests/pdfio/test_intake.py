@@ -13,6 +13,7 @@ from PIL import Image
 from pdfio.errors import PdfError
 from pdfio.intake.admit import admit
 from pdfio.limits import Limits
+from pdfio.reader import read_pages
 from tests.support.object_bundles import Draft, everything_in, split
 
 CASES = Path(__file__).parents[3] / "shared/cases/input"
@@ -119,6 +120,25 @@ def test_a_file_without_pages_is_refused(upload):
 def test_a_missing_and_a_wrong_password_are_told_apart(upload):
     path = upload(saved(encryption=pikepdf.Encryption(user="secret", owner="owner")))
     assert (refusal(path), refusal(path, password="guess")) == ("password_required", "wrong_password")
+
+
+@pytest.mark.parametrize("revision", [2, 3, 4, 6])
+@pytest.mark.parametrize("password", ["pass€", "Straße"])
+def test_a_password_opens_the_file_in_each_revisions_encoding(password, revision, upload, tmp_path):
+    modern = revision > 3
+    lock = pikepdf.Encryption(user=password, owner="owner", R=revision, aes=modern, metadata=modern)
+    result = split(upload(saved(encryption=lock)), tmp_path, password=password)
+    assert (result.bundle.needs_password, result.differences()) == (True, [])
+
+
+@pytest.mark.parametrize("inherited", [False, True])
+def test_a_page_whose_crop_box_lies_outside_it_is_shown_whole(inherited, upload, tmp_path):
+    draft = Draft()
+    (draft.root.Pages if inherited else draft.pages[1]).CropBox = [2000, 2000, 2300, 2400]
+    result = split(upload(saved(draft)), tmp_path)
+    pages = read_pages(result.bundle.path)
+    assert pages[1].width == pages[0].width > 0 and pages[1].lines
+    assert (result.bundle.warnings, result.differences()) == ((), [])
 
 
 def test_a_repaired_copy_stays_encrypted(upload, tmp_path):

@@ -1,3 +1,6 @@
+import struct
+from io import BytesIO
+
 import numpy as np
 import pikepdf
 import pypdfium2 as pdfium
@@ -149,4 +152,102 @@ def test_a_tiff_cut_off_anywhere_never_gives_some_of_its_pages(compression, tmp_
 def test_a_tiff_past_a_limit_is_refused(limits, code, tmp_path):
     with pytest.raises(PdfError) as refusal:
         admitted(scan(tmp_path, "L"), **limits)
+    assert refusal.value.code == code
+
+
+def by_hand(folder, data, **tags):
+    """A grey TIFF of one strip, with any tags. Each has a number or a list of them."""
+    given = {"ImageWidth": SIZE[0], "ImageLength": SIZE[1], "BitsPerSample": 8, "PhotometricInterpretation": 1}
+    given |= {"StripOffsets": 8, "StripByteCounts": len(data), "SamplesPerPixel": 1, "RowsPerStrip": SIZE[1]}
+    body, entries = bytearray(data + bytes(len(data) % 2)), b""
+    for tag, value in sorted((Tag[name], value) for name, value in (given | tags).items()):
+        if isinstance(value, int):
+            entries += struct.pack("<HHII", tag, 4, 1, value)
+        else:
+            entries += struct.pack("<HHII", tag, 3, len(value), 8 + len(body))
+            body += struct.pack(f"<{len(value)}H", *value)
+    directory = struct.pack("<H", len(entries) // 12) + entries + bytes(4)
+    (path := folder / "scan.tif").write_bytes(b"II*\0" + struct.pack("<I", 8 + len(body)) + body + directory)
+    return path
+
+
+def encoded(kind, **options):
+    sheet("L").save(file := BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def strip_of(mode, compression):
+    sheet(mode).save(file := BytesIO(), "TIFF", compression=compression, strip_size=1 << 20)
+    tags = Image.open(file).tag_v2
+    return file.getvalue()[tags[Tag.StripOffsets][0] :][: tags[Tag.StripByteCounts][0]]
+
+
+def twelve_bits(levels):
+    bits = (np.rint(levels * 4095).astype(int)[..., None] >> np.arange(11, -1, -1)) & 1
+    return np.packbits(bits.reshape(len(levels), -1), axis=1).tobytes()
+
+
+GREY = np.asarray(sheet("L"))
+RAMP = [*range(256)] * 3
+JPEG = encoded("JPEG", quality=98)
+SCAN_DATA = JPEG.index(b"\xff\xda") + 10
+ODD_LAYOUTS = {
+    "no size, LZW": (strip_of("L", "tiff_lzw"), {"Compression": 5, "StripByteCounts": 0}),
+    "no size, uncompressed": (GREY.tobytes(), {"StripByteCounts": 0}),
+    "16 bits": ((GREY.astype("<u2") * 257).tobytes(), {"BitsPerSample": 16}),
+    "16 bits, white is zero": (
+        ((255 - GREY).astype("<u2") * 257).tobytes(),
+        {"BitsPerSample": 16, "PhotometricInterpretation": 0},
+    ),
+    "12 bits": (twelve_bits(GREY / 255), {"BitsPerSample": 12}),
+    "12 bits in 16": (np.rint(GREY / 255 * 4095).astype("<u2").tobytes(), {"BitsPerSample": 16}),
+    "32 bits": ((GREY.astype("<u4") * 0x01010101).tobytes(), {"BitsPerSample": 32}),
+    "floats to 1": ((GREY / 255).astype("<f4").tobytes(), {"BitsPerSample": 32, "SampleFormat": 3}),
+    "floats to 255": (GREY.astype("<f4").tobytes(), {"BitsPerSample": 32, "SampleFormat": 3}),
+    "8-bit colour map": (GREY.tobytes(), {"PhotometricInterpretation": 3, "ColorMap": RAMP}),
+    "8-bit colour map, LZW": (
+        strip_of("L", "tiff_lzw"),
+        {"Compression": 5, "PhotometricInterpretation": 3, "ColorMap": RAMP},
+    ),
+    "old-style JPEG": (JPEG, {"Compression": 6, "JpegIFOffset": 8, "JpegIFByteCount": len(JPEG)}),
+    "old-style JPEG, header apart": (
+        JPEG,
+        {"Compression": 6, "JpegIFOffset": 8, "JpegIFByteCount": SCAN_DATA}
+        | {"StripOffsets": 8 + SCAN_DATA, "StripByteCounts": len(JPEG) - SCAN_DATA},
+    ),
+    "WebP": (
+        encoded("WEBP", lossless=True),
+        {"Compression": 50001, "PhotometricInterpretation": 2, "SamplesPerPixel": 3},
+    ),
+}
+
+
+def shown(path):
+    with pdfium.PdfDocument(admitted(path).path) as pdf:
+        return np.asarray(pdf[0].render(scale=199.99 / 72).to_pil().convert("L"), int)
+
+
+@pytest.mark.parametrize("layout", ODD_LAYOUTS)
+def test_an_odd_layout_shows_what_was_scanned(layout, tmp_path):
+    data, tags = ODD_LAYOUTS[layout]
+    assert np.abs(shown(by_hand(tmp_path, data, **tags)) - GREY).max() <= (6 if "JPEG" in layout else 1)
+
+
+def test_a_fax_whose_strip_has_no_size_is_not_blank(tmp_path):
+    path = by_hand(tmp_path, strip_of("1", "group4"), Compression=4, BitsPerSample=1, StripByteCounts=0)
+    assert np.array_equal(shown(path), np.asarray(sheet("1").convert("L")))
+
+
+@pytest.mark.parametrize(
+    ("tags", "code"),
+    [
+        ({"Compression": 34712}, "unsupported_file"),
+        ({"BitsPerSample": 64, "SampleFormat": 3}, "unsupported_file"),
+        ({"StripOffsets": 0, "StripByteCounts": 0}, "damaged_file"),
+    ],
+    ids=str,
+)
+def test_a_page_that_cannot_be_shown_is_refused_with_its_cause(tags, code, tmp_path):
+    with pytest.raises(PdfError) as refusal:
+        admitted(by_hand(tmp_path, GREY.tobytes(), **tags))
     assert refusal.value.code == code
