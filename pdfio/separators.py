@@ -1,14 +1,14 @@
 """Recognise the separator sheets that offices print, and make one."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from io import BytesIO
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pdfio.backends.pdfium import Box, Grey
-from pdfio.page import Line
+from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line
 
 _PAPERLESS = "PATCHT"
 _STIRLING = (
@@ -19,48 +19,87 @@ _STIRLING = (
 # Widths in inches of the four bars and the spaces between them, from Kodak's specification.
 _PATCH_T = np.array([0.08, 0.08, 0.2, 0.08, 0.08, 0.08, 0.2])
 _NAMES_ITSELF = re.compile(r"\bpatch[ -]?(?:t\b|code)|separator (?:sheet|page)|divider|trennblatt|trennseite", re.I)
-_MOST_CHARACTERS = 500
+# Standard Patch T sheets carry about 1,000 characters of small print.
+_FEW_CHARACTERS, _MOST_CHARACTERS = 500, 2000
+# Grey levels of the thumbnail, from 0 for black, and its pixels.
+_SMALL_CODE_LEVEL, _BARS_LEVEL = 205, 190
+_BAND_GAP, _TEXT_REACH = 9, 3
+_BLOCKS = ((2, 6), (6, 2), (3, 3))
+_MOST_DARK_SHARE = 0.5
 _PAGE_INCHES = 11.3
 _BANDS_AN_INCH = 8
 _LEAST_BANDS = 6
 
 
-def search_box(lines: Sequence[Line], thumbnail: Grey, values: Collection[str]) -> Box | None:
-    """Where to look for a code, as fractions of the page, or None: most pages are spared the search.
+def is_separator(
+    lines: Sequence[Line], thumbnail: Grey, values: Collection[str], picture: Callable[[Box], Grey], long_side: int
+) -> bool:
+    """`values` are the user's own barcodes, which may be anywhere. Other codes are sought only where they could be.
 
-    A separator has a dark block, and little text or text that names the sheet. A user's own barcode may be anywhere.
+    `picture` cuts a region from the level page, which has `long_side` pixels along its longer side.
     """
-    if values:
-        return 0, 0, 1, 1
-    pairs = np.maximum(thumbnail[:, 1:], thumbnail[:, :-1])
-    rows, columns = np.nonzero(np.maximum(pairs[1:], pairs[:-1]) < 205)
-    if not 0 < len(rows) < 0.5 * thumbnail.size:
-        return None
-    # A line that was not read counts by its shape.
-    characters = sum(
-        len(line.text) or 1.6 * (line.right - line.left) / (line.bottom - line.top + 1e-6) for line in lines
-    )
-    named = characters < 4 * _MOST_CHARACTERS and any(_NAMES_ITSELF.search(line.text) for line in lines)
-    if characters >= _MOST_CHARACTERS and not named:
-        return None
-    height, width = thumbnail.shape
-    left, right = max(columns.min() - 3, 0) / width, min(columns.max() + 5, width) / width
-    return left, max(rows.min() - 3, 0) / height, right, min(rows.max() + 5, height) / height
-
-
-def is_separator(region: Grey, long_side: int, values: Collection[str]) -> bool:
-    """`region` is cut from a level page that has `long_side` pixels along its longer side."""
+    characters = sum(map(_characters, lines))
+    if characters >= _MOST_CHARACTERS and not values:
+        return False
+    bare = characters < _FEW_CHARACTERS or any(_NAMES_ITSELF.search(line.text) for line in lines)
+    # A letter may well link to Stirling-PDF, but nothing else says PATCHT.
+    wanted = {_PAPERLESS, *values, *(_STIRLING if bare else ())}
+    boxes = [(0.0, 0.0, 1.0, 1.0)] if values else _inked_box(thumbnail) if bare else _dark_blocks(thumbnail, lines)
     inch = long_side / _PAGE_INCHES
-    return _has_patch_t(region, inch) or _has_patch_t(region.T, inch) or _has_barcode(region, values)
+    return any(
+        _has_patch_t(region, inch) or _has_patch_t(region.T, inch) or _has_barcode(region, wanted, bool(values))
+        for region in map(picture, boxes)
+    )
 
 
-def _has_barcode(pixels: Grey, values: Collection[str]) -> bool:
-    """Whether a barcode says one of `values`, or what paperless-ngx's or Stirling-PDF's sheets say."""
+def _characters(line: Line) -> float:
+    """A scanned line is read only in part, or not at all, so it counts by its shape."""
+    return len(line.text) if line.typeface else 1.6 * (line.right - line.left) / (line.bottom - line.top + 1e-6)
+
+
+def _inked_box(thumbnail: Grey) -> list[Box]:
+    """Round everything dark on a sheet with little text, where a code may be small."""
+    rows, columns = np.nonzero(_darker_throughout(thumbnail, (2, 2), _SMALL_CODE_LEVEL))
+    return [_box(rows, columns, 3, 5)] if 0 < len(rows) < _MOST_DARK_SHARE * thumbnail.size else []
+
+
+def _dark_blocks(thumbnail: Grey, lines: Sequence[Line]) -> list[Box]:
+    """Round each dark patch that stands clear of typed text, and so may be bars. Few pages of text have one."""
+    if not _blocks(thumbnail).size or np.mean(thumbnail < _BARS_LEVEL) > _MOST_DARK_SHARE:
+        return []
+    clear = thumbnail.copy()
+    for line in lines:
+        if line.typeface:
+            left, right = int(line.left * THUMBNAIL_WIDTH), int(line.right * THUMBNAIL_WIDTH)
+            top, bottom = int(line.top * THUMBNAIL_HEIGHT), int(line.bottom * THUMBNAIL_HEIGHT)
+            # A heading's band or a table's row runs on beside its text.
+            clear[top : bottom + 1, max(left - _TEXT_REACH, 0) : right + _TEXT_REACH] = 255
+    rows, columns = _blocks(clear)
+    bands = np.split(order := np.argsort(rows), np.flatnonzero(np.diff(rows[order]) > _BAND_GAP) + 1)
+    return [_box(rows[band], columns[band], 3, 8) for band in bands if len(band)]
+
+
+def _blocks(thumbnail: Grey) -> np.ndarray:
+    return np.hstack([np.nonzero(_darker_throughout(thumbnail, shape, _BARS_LEVEL)) for shape in _BLOCKS])
+
+
+def _darker_throughout(thumbnail: np.ndarray, shape: tuple[int, int], level: int) -> np.ndarray:
+    """For each window of this shape, at its top left corner."""
+    dark, (height, width) = thumbnail < level, np.subtract(thumbnail.shape, shape) + 1
+    return np.logical_and.reduce([dark[y : y + height, x : x + width] for y, x in np.ndindex(shape)])
+
+
+def _box(rows: np.ndarray, columns: np.ndarray, before: int, after: int) -> Box:
+    left, right = max(columns.min() - before, 0), min(columns.max() + after, THUMBNAIL_WIDTH)
+    top, bottom = max(rows.min() - before, 0), min(rows.max() + after, THUMBNAIL_HEIGHT)
+    return left / THUMBNAIL_WIDTH, top / THUMBNAIL_HEIGHT, right / THUMBNAIL_WIDTH, bottom / THUMBNAIL_HEIGHT
+
+
+def _has_barcode(pixels: Grey, wanted: Collection[str], any_kind: bool) -> bool:
     import zxingcpp
 
-    wanted = {_PAPERLESS, *_STIRLING, *values}
     kinds = zxingcpp.BarcodeFormat
-    formats = zxingcpp.BarcodeFormats([kinds.All] if values else [kinds.Code39, kinds.Code128, kinds.QRCode])
+    formats = zxingcpp.BarcodeFormats([kinds.All] if any_kind else [kinds.Code39, kinds.Code128, kinds.QRCode])
     return any(barcode.text in wanted for barcode in zxingcpp.read_barcodes(pixels, formats, try_invert=False))
 
 

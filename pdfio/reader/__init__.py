@@ -18,7 +18,7 @@ from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page
 from pdfio.reader.flattening import flattened_page
 from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden, is_only_a_stamp
 from pdfio.reader.text_layer import text_lines, upright_text
-from pdfio.separators import is_separator, search_box
+from pdfio.separators import is_separator
 
 if TYPE_CHECKING:
     from pdfio.scan.orientation import Layout
@@ -94,7 +94,8 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions, read_picture: Callabl
     thumbnail = render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
     if hidden:
         lines, thumbnail = tuple(line._replace(typeface="") for line in lines), _on_white_paper(thumbnail)
-    separator = _is_separator(page, lines, thumbnail, options)
+    region = partial(render_grey, page, *fitted_size(page, _BARCODE_SIDE))
+    separator = is_separator(lines, thumbnail, options.separator_barcodes, region, _BARCODE_SIDE)
     return Page(width, height, lines, thumbnail.copy(), rotation, scanned=hidden, separator=separator)
 
 
@@ -142,11 +143,3 @@ def _with_typed_lines(read: Sequence[Line], typed: Sequence[Line]) -> tuple[Line
 def _on_white_paper(thumbnail: Grey) -> Grey:
     paper = max(float(np.percentile(thumbnail, 85)), 1)
     return np.minimum(thumbnail * (255 / paper) + 0.5, 255).astype(np.uint8)
-
-
-def _is_separator(page: pdfium.PdfPage, lines: Sequence[Line], thumbnail: Grey, options: ReadOptions) -> bool:
-    box = search_box(lines, thumbnail, options.separator_barcodes)
-    if box is None:
-        return False
-    region = render_grey(page, *fitted_size(page, _BARCODE_SIDE), box)
-    return is_separator(region, _BARCODE_SIDE, options.separator_barcodes)

@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from pdfio.backends.pdfium import Grey
+from pdfio.backends.pdfium import Box, Grey
 from pdfio.options import ReadOptions
 from pdfio.page import Line, Page
 from pdfio.scan.blanks import written_sheet
-from pdfio.scan.cleanup import level_sheet
+from pdfio.scan.cleanup import CleanScan, level_sheet
 from pdfio.scan.ocr_budget import choose_excerpts
 from pdfio.scan.orientation import Layout, upright_layout
 from pdfio.scan.recogniser import load_recogniser
 from pdfio.scan.segments import Segment
-from pdfio.separators import is_separator, search_box
+from pdfio.separators import is_separator
 
 # In ems.
 _LONGEST_DIRT = 2.5
@@ -48,12 +48,15 @@ def read_scan(
     kept = [segment for segment in layout.segments if texts.get(segment) != "" or segment.length > _LONGEST_DIRT]
     lines = tuple(_line(segment, texts.get(segment, ""), reader.sheet.level.shape) for segment in kept)
     thumbnail = reader.sheet.thumbnail()
-    separator = False
-    if box := search_box(lines, thumbnail, options.separator_barcodes):
-        region = reader.sheet.crop(*np.multiply(box, reader.sheet.level.shape[::-1] * 2))
-        separator = is_separator(region, max(pixels.shape), options.separator_barcodes)
+    separator = is_separator(
+        lines, thumbnail, options.separator_barcodes, partial(_region, reader.sheet), max(pixels.shape)
+    )
     width, height = size[::-1] if layout.quarters % 2 else size
     return Page(width, height, lines, thumbnail, rotation=90 * layout.quarters, scanned=True, separator=separator)
+
+
+def _region(sheet: CleanScan, box: Box) -> Grey:
+    return sheet.crop(*np.multiply(box, sheet.level.shape[::-1] * 2))
 
 
 def _line(segment: Segment, text: str, shape: tuple[int, ...]) -> Line:

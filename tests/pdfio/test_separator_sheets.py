@@ -6,7 +6,7 @@ from reportlab.graphics.barcode.code39 import Standard39
 from reportlab.lib.utils import ImageReader
 
 from pdfio.separators import separator_sheet
-from tests.support.printed_pages import letter, noisy, picture, printed, read_one, scanned
+from tests.support.printed_pages import PROSE, letter, noisy, picture, printed, read_one, scanned
 
 WIDE, NARROW = 14.4, 5.76
 
@@ -37,7 +37,21 @@ def invoice_with(draw):
     return lambda canvas: (letter(canvas), draw(canvas))
 
 
+def with_small_print(draw):
+    """About 1,000 characters, which do not say what the sheet is."""
+
+    def both(canvas):
+        draw(canvas)
+        canvas.setFont("Helvetica", 8)
+        for row in range(11):
+            canvas.drawString(100, 370 - 11 * row, PROSE)
+
+    return both
+
+
 SEPARATORS = {
+    "Patch T with small print": printed(with_small_print(patch(NARROW, WIDE, NARROW, WIDE))),
+    "paperless-ngx with instructions": printed(with_small_print(paperless)),
     "our own": separator_sheet(),
     "Patch T": printed(patch(NARROW, WIDE, NARROW, WIDE)),
     "paperless-ngx": printed(paperless),
@@ -48,6 +62,7 @@ OTHERS = {
     "payment code": printed(invoice_with(code("BCD\n002\n1\nSCT\n\nHarbour\nDE02120300000000202051\nEUR12.50"))),
     "payment slip": printed(code("SPC\n0200\n1\nCH4431999123000889012")),
     "letter with a link": printed(invoice_with(code("https://stirlingpdf.com"))),
+    "note with a link": printed(with_small_print(code("https://stirlingpdf.com"))),
     "toggle patch": printed(patch(NARROW, WIDE, WIDE, NARROW)),
     "even stripes": printed(patch(WIDE, WIDE, WIDE, WIDE)),
     "the word alone": printed(lambda canvas: canvas.drawString(70, 700, "PATCHT")),
