@@ -1,13 +1,15 @@
-"""Do jobs survive kills, scale with workers, and keep up with `POST /split`?
+"""Do jobs survive kills, scale with workers, keep up with `POST /split`, and let small work pass large?
 
-    python -m benchmarks.jobs [FOLDER] [--jobs 200] [--kills 10] [--only kills|scaling|overhead] [--embedded]
+    python -m benchmarks.jobs [FOLDER] [--jobs 200] [--kills 10] [--only kills|scaling|overhead|small] [--embedded]
 
 FOLDER holds the bundles; without one they are generated. Kills and scaling use Postgres and a shared folder, or
-SQLite with --embedded. Overhead uses the default embedded service. Scaling needs Linux's `taskset` and two cores.
+SQLite with --embedded. The others use the default embedded service. Scaling needs Linux's `taskset` and two cores.
+Small makes its own scans, and takes under a minute. An unforeseen exception fails any part.
 """
 
 import os
 import random
+import re
 import tempfile
 import time
 from collections import Counter
@@ -21,11 +23,13 @@ from typing import Annotated, Any
 import httpx
 import typer
 
+from benchmarks.unforeseen import none_unforeseen
 from tests.support.servers import Program, Server, Worker, wait_for
-from tests.support.small_bundles import archive_texts, page_texts, sample_bundles
+from tests.support.small_bundles import archive_texts, invoices, joined, page_texts, sample_bundles, scanned
 from tests.support.store_servers import postgres
 
 CLIENTS = 4
+SMALL_SECONDS = 3
 
 
 @contextmanager
@@ -83,25 +87,29 @@ def with_kills(bundles: list[bytes], kills: int, embedded: bool) -> bool:
             and archive_texts(api.client.get(result["archive_url"]).content) == page_texts(pdf)
             for result, pdf in zip(results, bundles, strict=True)
         )
-        lines = "".join(logs + [program.log for program in programs]).splitlines()
+        logs += [program.log for program in programs]
+        lines = "".join(logs).splitlines()
         endings = Counter(line.partition("job=split ")[2] for line in lines if "status=done" in line)
         doubled = sum(times > 1 for times in endings.values()) + sum(result["revision"] > 1 for result in results)
         stored = api.client.get("/bundles").json()["total"]
     print(f"{len(ids)} jobs, {kills} kills ({mid_job} with jobs running): {whole} whole archives, {doubled} doubled")
-    return whole == stored == len(ids) and not doubled
+    return none_unforeseen(*logs) and whole == stored == len(ids) and not doubled
 
 
 def drain_rate(bundles: list[bytes], cores: list[int], embedded: bool) -> float:
     """Pages a second through a queue that was filled first, from when the workers are up."""
     with cluster(embedded) as (api, worker):
         pages = sum(answer.json()["pages"] for answer in send_all(api.submit, bundles))
-        for each in [worker(f"core{core}", prefix=("taskset", "-c", str(core))) for core in cores]:
+        workers = [worker(f"core{core}", prefix=("taskset", "-c", str(core))) for core in cores]
+        for each in workers:
             each.wait_until_ready()
         wait_until_done(api, len(bundles) // 10)
         started = time.monotonic()
         early = api.client.get("/bundles", params={"status": "done", "limit": 1000}).json()["items"]
         wait_until_done(api, len(bundles))
-        return (pages - sum(item["pages"] for item in early)) / (time.monotonic() - started)
+        rate = (pages - sum(item["pages"] for item in early)) / (time.monotonic() - started)
+        assert none_unforeseen(*(program.log for program in (api, *workers)))
+        return rate
 
 
 def scaling(bundles: list[bytes], embedded: bool) -> bool:
@@ -124,9 +132,55 @@ def overhead(bundles: list[bytes]) -> bool:
         for job in jobs:
             server.client.get(f"/bundles/{job['id']}/archive").raise_for_status()
         queued = time.monotonic() - started
+        sound = none_unforeseen(server.log)
     pages = sum(job["pages"] for job in jobs)
     print(f"POST /split {pages / direct:.0f} pages/s, jobs {pages / queued:.0f}: {direct / queued:.0%} (target 80%)")
-    return direct / queued >= 0.8
+    return sound and direct / queued >= 0.8
+
+
+def slowest(send: Callable[[bytes], str], bundles: list[bytes]) -> float:
+    """The longest that one of these took, with pauses that keep them out of step with the large work's slices."""
+    chance, times = random.Random(0), []
+    for pdf in bundles:
+        time.sleep(chance.random() / 2)
+        started = time.monotonic()
+        assert send(pdf) == "done"
+        times.append(time.monotonic() - started)
+    return max(times)
+
+
+def small_work() -> bool:
+    """Three pages, of text and as a scan, from the upload to the result. The large work is cancelled afterwards."""
+    text = invoices(2, 1)
+    small, ten = [text, scanned(text)] * 3, scanned(invoices(3, 3, 4))
+    hundred, thousand = joined([ten] * 10), joined([ten] * 100)
+    with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(1) as pool, Server(work, workers=None) as server:
+
+        def as_job(pdf: bytes) -> str:
+            return server.ended(server.submit(pdf).json()["id"])["status"]
+
+        def as_request(pdf: bytes) -> str:
+            return server.split(pdf).json()["status"]
+
+        def slices_read() -> float:
+            return float(re.findall(r'_count\{stage="read"\} (\S+)', server.client.get("/metrics").text)[0])
+
+        assert as_job(ten) == as_request(ten) == "done"
+        times = {"a /split, idle": slowest(as_request, small[:2])}
+        large = [server.submit(hundred).json()["id"] for _ in range(10)]
+        times["a job behind ten 100-page scan jobs"] = slowest(as_job, small)
+        assert count(server, "queued"), "the large jobs ended too soon to be in the way"
+        for bundle_id in large:
+            server.client.delete(f"/bundles/{bundle_id}").raise_for_status()
+        time.sleep(1.5)
+        before, long_request = slices_read(), pool.submit(server.split, thousand)
+        wait_for(lambda: slices_read() > before + 4)
+        times["a /split behind a 1,000-page scan in /split"] = slowest(as_request, small)
+        assert not long_request.done(), "the large request ended too soon to be in the way"
+        sound = none_unforeseen(server.log)
+    for case, seconds in times.items():
+        print(f"3 pages as {case}: at most {seconds:.2f} s (target {SMALL_SECONDS})")
+    return sound and max(times.values()) <= SMALL_SECONDS
 
 
 def main(
@@ -141,6 +195,7 @@ def main(
         "kills": lambda: with_kills(bundles, kills, embedded),
         "scaling": lambda: scaling(bundles, embedded),
         "overhead": lambda: overhead(bundles),
+        "small": small_work,
     }
     passed = [parts[name]() for name in ([only] if only else parts)]
     raise typer.Exit(not all(passed))

@@ -6,7 +6,6 @@ FOLDER holds the bundles for the load; without one they are generated. Exits wit
 """
 
 import io
-import re
 import statistics
 import tempfile
 import time
@@ -23,6 +22,7 @@ import psutil
 import typer
 from PIL import Image, ImageDraw
 
+from benchmarks.unforeseen import none_unforeseen
 from tests.support.servers import Server
 from tests.support.small_bundles import encrypted, invoices, mutated, sample_bundles, unzipped
 
@@ -122,8 +122,7 @@ def main(
     with tempfile.TemporaryDirectory() as work, Server(work, workers=None, retention_hours=0.005) as server:
         level = not seconds or overload(server, sample_bundles(folder), clients, seconds)
         sound = not mutations or mutate(server, mutations)
-        for fault in re.findall(r"code=internal_error.*(?:\n\D.*)*", server.log)[:5]:
-            print(fault)
+        sound &= none_unforeseen(server.log)
         ready = server.client.get("/ready").status_code == 200
     print("passed" if level and sound and ready else "FAILED")
     raise typer.Exit(not (level and sound and ready))

@@ -1,0 +1,91 @@
+"""Does one part or one preview cost the same in a long bundle as in a short one, and what memory does each take?
+
+    python -m benchmarks.sizes [FOLDER] [--pages 500 --pages 5000]
+
+FOLDER's PDFs are joined, over and over, to each length; without one they are generated. Costs are the service's CPU
+time, so other work on the machine hardly changes them. Needs Linux, for the peaks of memory.
+"""
+
+import random
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import cycle
+from pathlib import Path
+from typing import Annotated
+
+import psutil
+import pypdfium2 as pdfium
+import typer
+
+from benchmarks.unforeseen import none_unforeseen
+from tests.support.servers import Server
+from tests.support.small_bundles import joined, sample_bundles
+
+REQUESTS = 300
+SAME = 1.5
+
+
+def of_length(bundles: list[bytes], pages: int) -> bytes:
+    chosen = []
+    for pdf in cycle(bundles):
+        with pdfium.PdfDocument(pdf) as document:
+            if len(document) > pages:
+                break
+            pages -= len(document)
+        chosen.append(pdf)
+    return joined(chosen)
+
+
+def cpu_ms(server: Server, urls: list[str]) -> float:
+    """For each request, in all the service's processes."""
+    processes = [psutil.Process(server.process.pid), *server.children()]
+    before = sum(sum(process.cpu_times()[:2]) for process in processes)
+    for url in random.Random(0).choices(urls, k=REQUESTS):
+        server.client.get(url).raise_for_status()
+    return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) * 1000 / REQUESTS
+
+
+def peak_mb(process: psutil.Process) -> int:
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0]) >> 10
+
+
+def watch_peaks(server: Server, peaks: dict[str, int]) -> None:
+    """A PDF process that has grown is replaced after its step, so the peaks are read as the work goes."""
+    for process in (psutil.Process(server.process.pid), *server.children()):
+        with suppress(psutil.Error, OSError, IndexError):
+            threads = process.cmdline()[-2]
+            role = "main" if process.pid == server.process.pid else "PDF" if threads == "1" else "model"
+            peaks[role] = max(peaks.get(role, 0), peak_mb(process))
+
+
+def measure(server: Server, pdf: bytes) -> tuple[float, float]:
+    peaks: dict[str, int] = {}
+    with ThreadPoolExecutor(1) as client:
+        answer = client.submit(server.client.post, "/split", files={"file": pdf}, timeout=None)
+        while wait([answer], timeout=0.1).not_done:
+            watch_peaks(server, peaks)
+    watch_peaks(server, peaks)
+    result = answer.result().raise_for_status().json()
+    part = cpu_ms(server, [document["url"] for document in result["documents"]])
+    preview = cpu_ms(server, [f"/bundles/{result['id']}/pages/{n}/preview?width=300" for n in range(result["pages"])])
+    print(
+        f"{result['pages']} pages, {len(pdf) >> 20} MB, {len(result['documents'])} documents: "
+        f"a part {part:.1f} ms, a preview {preview:.1f} ms; peak MB {peaks}"
+    )
+    return part, preview
+
+
+def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[int] | None = None) -> None:
+    bundles = sample_bundles(folder)
+    with tempfile.TemporaryDirectory() as work, Server(work) as server:
+        shortest, *_, longest = (measure(server, of_length(bundles, length)) for length in pages or (500, 5000))
+        sound = none_unforeseen(server.log)
+    ratios = [long / short for short, long in zip(shortest, longest, strict=True)]
+    print("a part costs {:.2f} times as much, and a preview {:.2f}".format(*ratios), f"(target {SAME})")
+    raise typer.Exit(not (sound and max(ratios) <= SAME))
+
+
+if __name__ == "__main__":
+    typer.run(main)
