@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import Any
 
+from app.pipeline.workers.hurry import HURRY
 from pdfio.page import Page
 
 # CPU time, after the first page: that one also pays for opening the file.
@@ -17,7 +18,7 @@ def take_slice(pages: Generator[Page, None, None], describe: Callable[[Page], An
     with closing(pages):
         described = [describe(next(pages))]
         deadline = time.process_time() + _SLICE_SECONDS
-        while time.process_time() < deadline and (page := next(pages, None)):
+        while time.process_time() < deadline and not HURRY.is_set() and (page := next(pages, None)):
             described.append(describe(page))
     return len(described), pickle.dumps(described)
 

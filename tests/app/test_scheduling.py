@@ -8,6 +8,7 @@ from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.pipeline.workers.turns import Turns
 from app.settings import Settings
 from tests.support import faulty_steps
+from tests.support.servers import wait_for
 
 pytestmark = pytest.mark.anyio
 
@@ -29,6 +30,17 @@ async def test_slices_stay_short_when_a_bundle_turns_costly_and_a_small_one_pass
         await asyncio.wait([large])
         assert sorted(sizes)[-2] <= 6 < max(sizes) <= 26
         assert unpack(await read(range(5, 30))) == list(range(6, 31))
+    finally:
+        await pool.close()
+
+
+async def test_small_step_ends_the_slice_of_large_work_that_is_in_its_way(tmp_path):
+    pool = PdfPool(Settings(workers=1), "test")
+    try:
+        large = asyncio.create_task(pool.run(faulty_steps.waits_to_be_hurried, tmp_path / "started", patience=600))
+        await asyncio.to_thread(wait_for, (tmp_path / "started").exists)
+        assert await asyncio.wait_for(pool.run(abs, -1), 20) == 1
+        assert await large >= 1
     finally:
         await pool.close()
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import count
 
 from app.pipeline import pdf_steps
 from app.pipeline.pickled import take_slice
@@ -37,3 +38,9 @@ def break_the_reader():
 
 def variables():
     return dict(os.environ)
+
+
+def waits_to_be_hurried(started):
+    """A slice of endless pages that take no CPU time."""
+    started.touch()
+    return take_slice((number for number in count(1)), lambda _: time.sleep(0.05))[0]

@@ -13,9 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from app.errors import explain, trace
+from app.pipeline.workers.hurry import HURRY
 from pdfio.errors import CodedError
 
-# The number of a call, and the length of the pickle that follows.
+# The number of a call, and the length of the pickle that follows. A length of 0 hurries the call in hand.
 HEADER = struct.Struct("!QQ")
 
 
@@ -31,7 +32,11 @@ def serve(channel: socket.socket, threads: int) -> None:
     executor = ThreadPoolExecutor(threads)
     while len(header := incoming.read(HEADER.size)) == HEADER.size:
         number, size = HEADER.unpack(header)
-        executor.submit(answer, number, incoming.read(size))
+        if size:
+            HURRY.clear()
+            executor.submit(answer, number, incoming.read(size))
+        else:
+            HURRY.set()
 
 
 def _run(call: bytes) -> bytes:

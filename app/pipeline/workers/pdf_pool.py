@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 _WATCH_SECONDS = 0.1
 _LET_GO_SECONDS = 1
+# A step with more patience than this is part of large work.
+_SMALL_SECONDS = 1
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CRASHED = "The process that read this file crashed. The file may be damaged: save or print it to PDF again."
 
@@ -40,6 +42,7 @@ class PdfPool:
         self._turns = Turns(self.size)
         self._idle: list[WorkerProcess] = []
         self._holding: dict[WorkerProcess, str] = {}
+        self._giving_way: set[WorkerProcess] = set()
         self._steps = 0
         metrics.QUEUE_DEPTH.labels(name).set_function(lambda: max(0, self._steps - self.size))
 
@@ -73,18 +76,27 @@ class PdfPool:
     ) -> T:
         """Call a module-level function. Its name is its stage in the metrics.
 
-        Steps that arrive within `patience` seconds may go first. `holds` is a bundle whose file the step leaves open.
+        Steps that arrive within `patience` seconds may go first, and small ones hurry this one if it is patient.
+        `holds` is a bundle whose file the step leaves open.
         """
         budget = budget or CpuBudget()
+        if patience <= _SMALL_SECONDS and not self.spare:
+            while self._giving_way:
+                self._giving_way.pop().hurry()
         self._steps += 1
+        arrived = time.monotonic()
         try:
             async with self._turns.take(patience):
                 process = await self._take()
                 step = asyncio.create_task(process.call(function, *arguments))
+                # One that has waited long for its turn gets all of it, or small work could starve it.
+                if patience - (time.monotonic() - arrived) > _SMALL_SECONDS:
+                    self._giving_way.add(process)
                 try:
                     with metrics.STAGE_SECONDS.labels(function.__name__).time():
                         return await self._watch(process, step, budget)
                 finally:
+                    self._giving_way.discard(process)
                     if holds:
                         self._holding[process] = holds
                     await self._give_back(process, busy=not step.done())

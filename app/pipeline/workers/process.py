@@ -91,6 +91,10 @@ class WorkerProcess:
             raise error
         return result
 
+    def hurry(self) -> None:
+        with suppress(RuntimeError):
+            self._writer.write(HEADER.pack(0, 0))
+
     async def stop(self) -> None:
         with suppress(ProcessLookupError):
             self._child.kill()
