@@ -34,7 +34,7 @@ def quotes_text(template: str) -> bool:
 
 
 def source_name(filename: str) -> str:
-    return re.sub(r"(?<=.)\.(pdf|tiff?)$", "", filename, flags=re.IGNORECASE)
+    return re.sub(r"(?<=.)\.(pdf|tiff?|jpe?g|png|eml)$", "", filename, flags=re.IGNORECASE)
 
 
 def part_names(template: str, filename: str, documents: Sequence[Document], add_index: bool = True) -> list[str]:

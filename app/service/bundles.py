@@ -35,7 +35,7 @@ async def admitted(service: Service, upload: Path, filename: str, order: SplitRe
 
 async def keep_split(service: Service, delivery: Delivery, packed: Packed, *, durable: bool) -> Record:
     """Store a new bundle that is already split."""
-    record = Record(delivery.summary, delivery.order, delivery.bundle.warnings)
+    record = Record(delivery.summary, delivery.order, delivery.bundle.warnings, members=delivery.bundle.members)
 
     async def insert(columns: dict[str, Any]) -> bool:
         nonlocal record

@@ -10,18 +10,21 @@ from pathlib import Path
 from typing import Any, cast
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 from pydantic_core import to_json, to_jsonable_python
 
 from app.pipeline.request import SplitRequest
 from app.pipeline.search_text import folded
 from app.schemas.bundles import BundleResult, BundleSummary, Failure, Progress, Status
 from app.store.tables import bundles
-from pdfio.bundle import Bundle
+from pdfio.bundle import Bundle, Member
 
 FOLDER = "bundles"
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 _WITHOUT_RESULT = [column for column in bundles.c if column.name not in ("result_json", "search_text")]
-_SUMMARY = [column for column in _WITHOUT_RESULT if column.name not in ("order_json", "intake_warnings", "part_places")]
+_DETAILS = ("order_json", "intake_warnings", "members", "part_places")
+_SUMMARY = [column for column in _WITHOUT_RESULT if column.name not in _DETAILS]
+_MEMBERS = TypeAdapter(tuple[Member, ...])
 
 
 class ListOrder(StrEnum):
@@ -49,6 +52,7 @@ class Record:
     result_json: str | None = None
     upload_digest: str | None = None
     part_places: bytes | None = None
+    members: tuple[Member, ...] = ()
 
     @property
     def source(self) -> str:
@@ -63,7 +67,7 @@ class Record:
         )
 
     def bundle_at(self, path: Path) -> Bundle:
-        return Bundle(path, self.summary.pages, warnings=self.intake_warnings)
+        return Bundle(path, self.summary.pages, warnings=self.intake_warnings, members=self.members)
 
 
 def folder_of(bundle_id: str) -> str:
@@ -86,6 +90,7 @@ def insert(connection: sa.Connection, record: Record, more: dict[str, Any]) -> R
         "webhook_url": record.webhook_url,
         "upload_digest": record.upload_digest,
         "intake_warnings": record.intake_warnings,
+        "members": _MEMBERS.dump_python(record.members, mode="json"),
         "search_text": folded(summary.filename),
         "order_json": record.order.to_json(),
     }
@@ -211,6 +216,7 @@ def _find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], with_r
         result_json=row.result_json,
         upload_digest=row.upload_digest,
         part_places=row.part_places,
+        members=_MEMBERS.validate_python(row.members or ()),
     )
 
 

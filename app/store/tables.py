@@ -29,6 +29,7 @@ bundles = sa.Table(
     sa.Column("order_json", sa.Text, nullable=False),
     sa.Column("upload_digest", sa.Text),
     sa.Column("part_places", sa.LargeBinary),
+    sa.Column("members", sa.JSON),
     sa.Column("result_json", sa.Text),
     sa.Column("search_text", sa.Text),
     sa.Index("ix_bundles_status", "status", "created_at"),

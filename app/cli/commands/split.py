@@ -11,7 +11,7 @@ from app.cli.commands.options import SharedOptions, with_shared_options
 @with_shared_options
 def split(
     options: SharedOptions,
-    files: Annotated[list[Path], Argument(help="PDFs or multi-page TIFFs.", metavar="FILE...")],
+    files: Annotated[list[Path], Argument(help="PDFs, TIFFs, JPEGs, PNGs or .eml mails.", metavar="FILE...")],
     output: Annotated[Path, Option("--output", "-o", help="Where the parts go.", file_okay=False)] = Path(),
     as_json: Annotated[bool, Option("--json", help="Print each result as one line of JSON.")] = False,
     checkpoint: Annotated[

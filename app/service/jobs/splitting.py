@@ -53,7 +53,9 @@ async def submit(
         refuse_protected(error.code in ("password_required", "wrong_password"), "it cannot be a job")
         raise
     refuse_protected(bundle.needs_password, "it cannot be a job")
-    record = Record(new_summary(filename, bundle), order, bundle.warnings, webhook_url, upload_digest=digest)
+    record = Record(
+        new_summary(filename, bundle), order, bundle.warnings, webhook_url, upload_digest=digest, members=bundle.members
+    )
     cost = await _cost(service, bundle)
     kind = SPLIT_LARGE if bundle.pages > _LARGE_PAGES else SPLIT_MEDIUM if cost > _SMALL_SECONDS else SPLIT_SMALL
 
