@@ -10,6 +10,7 @@ import random
 import re
 import subprocess
 import tempfile
+import warnings
 from collections import Counter, defaultdict
 from itertools import islice, pairwise
 from pathlib import Path
@@ -23,11 +24,11 @@ from pdfio.export import Edits, export_parts
 from pdfio.limits import Limits
 from pdfio.reader import ReadOptions, read_pages
 from pdfio.reader.finishing import Finishing
-from pdfio.reader.needs_ocr import is_garbage, is_hidden
+from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden
 from pdfio.reader.text_layer import text_lines, upright_text
 from training.data.scan_simulation import scan_pdf
 
-_LEAST_WORDS = 20
+_LEAST_WORDS, _SORTS = 20, 4
 _LATIN = re.compile(r"[a-zß-ɏ\d_]+")
 
 
@@ -56,7 +57,7 @@ def first_pages(files, target):
             shown, (width, height) = page.get_rotation(), page.get_size()
             lines = text_lines(page, text := upright_text(page))
             words = words_in(" ".join(line.text for line in lines))
-            if not lines:
+            if not lines and artwork(page).coverage > SCAN_COVERAGE:
                 sort = "real scan"
             elif len(words) < _LEAST_WORDS or is_garbage(text, lines) or page.get_rotation() != shown:
                 continue
@@ -108,6 +109,8 @@ def turns(files, count, folder):
         if scannable and totals["simulated scan"]["pages"] < count:
             scan_pdf(page, scan, seed)
             attempt(path.name, "simulated scan", scan)
+        if sum(counts["pages"] for counts in totals.values()) == _SORTS * count:
+            break
     print("\n| | pages | turned ones that came upright | upright ones that were turned |\n|---|---|---|---|")
     for sort, n in totals.items():
         print(f"| {sort} | {n['pages']} | {n['righted']} | {n['spoilt']} |")
@@ -120,6 +123,7 @@ def main():
     parser.add_argument("--turns", type=int, default=100, help="pages of each sort to turn")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", pikepdf.PageCopyWarning)
     files = sorted(arguments.folder.glob("*.pdf"))
     random.Random(arguments.seed).shuffle(files)
     with tempfile.TemporaryDirectory() as folder:

@@ -52,7 +52,11 @@ class Finishing:
         from pdfio.scan.orientation import upright_layout
         from pdfio.scan.recogniser import load_recogniser
         from pdfio.scan.second_opinion import checked_layout
+        from pdfio.scan.segments import runs_sideways, text_ink
 
         sheet = level_sheet(page_picture(page))
         layout, sure = checked_layout(upright_layout(sheet, load_recogniser(self.options.ocr_model)))
-        return (turned_already + 90 * layout.quarters) % 360 * sure
+        if sure:
+            return (turned_already + 90 * layout.quarters) % 360
+        # OCR cannot read every script. It is then enough that the picture's lines run as the hidden ones do.
+        return turned_already * (is_set_upright(page) and not runs_sideways(text_ink(sheet.level)))
