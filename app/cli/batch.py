@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import signal
+import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ from filelock import FileLock
 
 from app.cli.active_model import open_active_model
 from app.cli.printing import Report
-from app.errors import Cause, ServiceError, cause_of, explain
+from app.errors import Cause, ServiceError, cause_of, explain, trace
 from app.pipeline.packing import Packed
 from app.pipeline.placing import names_locked, place
 from app.pipeline.request import SplitRequest
@@ -23,6 +24,8 @@ from app.schemas.bundles import BundleResult
 from app.settings import Settings
 
 _WORKSPACE = ".unbundle-split-"
+# A smaller file may still fit on a full disk, and another may lie on a sound one.
+_NOT_EVERY_FILE = ("disk_full", "io_error")
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,10 @@ class _Batch:
                 # No `await` from here to the report, so that an interruption leaves no part unreported.
                 outcome = _publish(packed, self.workspace.parent)
             except Exception as error:
-                # A smaller file may still fit on a full disk.
-                if cause_of(known := explain(error)) is Cause.SURROUNDINGS and known.code != "disk_full":
+                if cause_of(known := explain(error)) is Cause.SURROUNDINGS and known.code not in _NOT_EVERY_FILE:
                     raise
+                if known.code == "internal_error":
+                    print(trace(error), file=sys.stderr)
                 self.report.add(index, known)
             else:
                 self.report.add(index, outcome)

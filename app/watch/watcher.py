@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from secrets import token_hex
 
-from app.errors import Cause, cause_of, explain, trace, worth_retrying
+from app.errors import Cause, cause_of, explain, where, worth_retrying
 from app.watch.inbox import Arrival, Arrivals
 from app.watch.ledger import DONE, FAILED, REVIEW, Taken, digest_of, signature_of
 from app.watch.notes import doubts
@@ -121,9 +121,8 @@ class Watcher:
             if known.code in _UNFINISHED and arrival.patient:
                 arrival.due, arrival.patient = time.monotonic() + _PATIENCE * self.watch.settle, False
             elif worth_retrying(known, arrival.crashes + 1):
-                arrival.crashes += 1
-                if known.code == "internal_error":
-                    log.warning("%r: %s", taken.name, trace(error))
+                log.warning("%r: %s; trying again", taken.name, _cause(error))
+                arrival.crashes, self._interrupted = arrival.crashes + 1, True
             else:
                 await self._put_away(path, replace(taken, folder=FAILED, reason=f"{known.code}: {known.detail}"))
 
@@ -191,5 +190,4 @@ class Watcher:
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError):
         return str(error.strerror)
-    known = explain(error)
-    return f"{known} {trace(error)}" if known.code == "internal_error" else str(known)
+    return f"{explain(error)} {where(error)}".strip()

@@ -2,9 +2,11 @@ import os
 import shlex
 import subprocess
 import sys
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from app.cli.commands.watch import SETTLE_SECONDS
 from app.errors import ServiceError
@@ -68,6 +70,20 @@ def test_watcher_delivers_waits_for_the_scanner_and_sets_aside_with_reasons(watc
     assert visible(inbox) == ["Thumbs.db", "done", "failed"]
     assert (inbox / "done/slow.pdf").read_bytes() == good
     assert "not_a_pdf" in (inbox / "failed/notes.pdf.txt").read_text()
+
+
+def test_photos_and_mails_are_taken_and_what_was_left_out_is_noted(watched):
+    folders, mail, photo = watched[0], EmailMessage(), Image.new("L", (300, 400), 255)
+    photo.paste(0, (40, 40, 260, 200))
+    for name in ("one.jpg", "two.JPEG", "three.png"):
+        photo.save(folders.inbox / name)
+    mail["From"], mail["Subject"] = "scanner@example.com", "Post"
+    mail.add_attachment(invoices(1), "application", "pdf", filename="invoice.pdf")
+    mail.add_attachment(b"PK\x03\x04", "application", "zip", filename="more.zip")
+    (folders.inbox / "mail.eml").write_bytes(bytes(mail))
+    wait_for(lambda: all(parts_of(folders, name) for name in ("one", "two", "three", "mail")))
+    wait_for((folders.inbox / "done/mail.eml").exists)
+    assert "more.zip" in (folders.inbox / "done/mail.eml.txt").read_text()
 
 
 def test_default_wait_outlasts_a_person_who_feeds_sheets_by_hand():

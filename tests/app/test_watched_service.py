@@ -16,7 +16,7 @@ from tests.support.small_bundles import invoices, page_texts, ranges_of
 
 # Its one document is over `--max-pages`, so it needs review. Its last page is blank.
 DOUBTFUL = invoices(3, 0)
-OPTIONS = "--max-pages 2 --blank-pages drop --name 'post-{pages}' --metadata '{\"tray\": 2}'"
+OPTIONS = "--max-pages 2 --blank-pages drop --name '{source}/post-{pages}' --metadata '{\"tray\": 2}'"
 
 
 class KilledError(BaseException):
@@ -24,7 +24,7 @@ class KilledError(BaseException):
 
 
 def delivered(outbox):
-    return {path.name: len(page_texts(path)) for path in outbox.glob("*.pdf")}
+    return {str(path.relative_to(outbox)): len(page_texts(path)) for path in outbox.rglob("*.pdf")}
 
 
 def test_confirmed_bundle_is_delivered_once_with_the_watcher_s_options_and_becomes_an_example(tmp_path):
@@ -35,7 +35,7 @@ def test_confirmed_bundle_is_delivered_once_with_the_watcher_s_options_and_becom
         (inbox / "sure.pdf").write_bytes(invoices(1))
         (inbox / "doubtful.pdf").write_bytes(DOUBTFUL)
         wait_for(lambda: (inbox / "done/sure.pdf").exists() and (inbox / "review/doubtful.pdf").exists())
-        assert delivered(outbox) == {"post-001-001.pdf": 1}
+        assert delivered(outbox) == {"sure/post-001-001.pdf": 1}
         [waiting] = server.client.get("/bundles").json()["items"]
         result = server.bundle(waiting["id"])
         assert (result["filename"], result["needs_review"], result["metadata"]) == ("doubtful.pdf", True, {"tray": 2})
@@ -46,7 +46,7 @@ def test_confirmed_bundle_is_delivered_once_with_the_watcher_s_options_and_becom
         wait_for((inbox / "done/doubtful.pdf").exists)
         assert [item["id"] for item in server.admin.get("/admin/examples").json()["items"]] == [waiting["id"]]
         assert server.stop() == 0
-    assert delivered(outbox) == {"post-001-001.pdf": 1, "post-001-004.pdf": 3}
+    assert delivered(outbox) == {"sure/post-001-001.pdf": 1, "doubtful/post-001-004.pdf": 3}
     assert (list((inbox / "review").iterdir()), list(outbox.glob(".*"))) == ([], [])
 
 
