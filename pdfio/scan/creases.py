@@ -15,9 +15,9 @@ Mask = NDArray[np.bool_]
 _MOST_CREASES = 10
 # In black and white, a crease may fade before it reaches the edge. A slanted one counts double.
 _MOST_FADING = 3
-_MOST_MISSES = 4
+_MOST_MISSES, _FEWEST_GRAINS = 4, 50
 # Pixels of a sheet.
-_CORRIDOR, _COURSE = 20, 6
+_CORRIDOR, _COURSE, _CLUMP = 20, 6, 14
 _HAIRLINE, _WIDEST_SHADOW, _SHADOW_LENGTH = 5.5, 18, 41
 _LETTER_HEIGHT, _THINNEST_PRINT = 7.5, 2.2
 _LEAST_INK, _SHORTEST_FADING = 20, 150
@@ -46,7 +46,8 @@ def without_creases(ink: Mask, paper: Mask) -> Mask:
     creases: list[_Line] = []
     fading = misses = 0
     while misses < _MOST_MISSES and (line := _strongest_line(left, unseen)):
-        plain = _is_plain(line, components(left)[0][tuple(line.places.T)])
+        marks = components(left)[0][tuple(line.places.T)]
+        plain = _is_plain(line, marks)
         for other in creases:
             plain |= _at_crossing(line, other)
         near = abs(line.across) <= _COURSE
@@ -58,6 +59,8 @@ def without_creases(ink: Mask, paper: Mask) -> Mask:
             fading += cost
             if len(creases) > _MOST_CREASES or fading > _MOST_FADING:
                 return ink
+            if len(np.unique(marks)) >= _FEWEST_GRAINS:
+                plain |= _in_clump(line, ~plain)
             left[tuple(line.places[plain].T)] = False
         unseen[tuple(line.places[near].T)] = False
         unseen &= left
@@ -93,6 +96,17 @@ def _is_plain(line: _Line, marks: np.ndarray) -> Mask:
     even = solid & (thickness <= np.minimum(1.25 * np.median(stretches, axis=1) + 2, _WIDEST_SHADOW))
     is_letter = (tall >= _LETTER_HEIGHT) & (long < 2 * tall)
     return ((thickness <= _HAIRLINE) & solid)[cut] & ~is_letter | even[cut] & (long >= _SHADOW_LENGTH)
+
+
+def _in_clump(line: _Line, rest: Mask) -> Mask:
+    """In a crease that is a band of dots, a few run together. A word is longer than such a clump."""
+    clump, inked = np.zeros_like(rest), np.unique(line.along[rest])
+    if len(inked):
+        group = np.searchsorted(inked[1:][np.diff(inked) > _CLUMP], line.along[rest], "right")
+        clump[rest] = (np.maximum(_extents(group, line.along[rest]), _extents(group, line.across[rest])) <= _CLUMP)[
+            group
+        ]
+    return clump
 
 
 def _at_crossing(line: _Line, other: _Line) -> Mask:

@@ -96,6 +96,15 @@ def with_dashes(image, rows=(780, 1560), start=0, end=SIZE[0]):
     return image
 
 
+def with_grainy_fold(image):
+    rng = np.random.default_rng(0)
+    for x, y, size in zip(
+        rng.integers(SIZE[0], size=400), rng.normal(780, 3, 400), rng.integers(1, 7, 400), strict=True
+    ):
+        ImageDraw.Draw(image).ellipse((x, y, x + size, y + size / 2), fill=0)
+    return image
+
+
 def drawn(shape, *arguments, **options):
     getattr(ImageDraw.Draw(image := paper()), shape)(*arguments, **options)
     return image
@@ -117,6 +126,7 @@ def banner_at_the_edge():
 BLANK = {
     "folds in black and white": lambda: noisy(with_dashes(paper()), skew=0.7, bitonal=True),
     "fold that fades before the edges": lambda: noisy(with_dashes(paper(), [1170], 300, 1300), bitonal=True),
+    "fold as a band of dots": lambda: noisy(with_grainy_fold(paper()), bitonal=True),
     "staple": lambda: noisy(drawn("line", (110, 190, 180, 120), fill=40, width=4)),
     "grain": lambda: noisy(paper(), noise=10),
     "specks": lambda: noisy(paper(), bitonal=True, specks=6000),
@@ -146,6 +156,7 @@ WRITTEN = {
     "tiny print from edge to edge": lambda: noisy(in_font(PROSE * 3, 5, at=(20, 900)), bitonal=True),
     "print as thin as a fold": lambda: noisy(in_font(PROSE, 4, at=(100, 900)), bitonal=True),
     "word on a fold": lambda: noisy(with_dashes(in_font("Cancelled", 9, at=(600, 765))), bitonal=True),
+    "word on a band of dots": lambda: noisy(with_grainy_fold(in_font("Paid", 9, at=(600, 765))), bitonal=True),
     "word on a grey fold": lambda: noisy(with_folds(in_font("none", 9, shade=150, at=(600, 765)))),
     "banner at the edge": lambda: noisy(banner_at_the_edge()),
     "pale line beside show-through": lambda: noisy(
