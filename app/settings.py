@@ -51,6 +51,7 @@ class Settings(BaseSettings):
 
     device: CommaList = Field(("auto",), min_length=1)
     checkpoint: Path = SHIPPED
+    review_below: float | None = Field(None, ge=0, le=1)
     encoder_dir: Path | None = None
     continuity_model: str | None = None
     ocr_model: Path | None = None

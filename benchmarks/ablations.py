@@ -64,7 +64,7 @@ def render_cost(bundles):
 
 
 def report(name, validation, logits, milliseconds=""):
-    metrics = judge(validation, logits)[1]
+    metrics = judge(validation, validation.with_settled(logits))[1]["kinds"]
     loss = log_loss(logits, validation.labels, calibration_weights(validation))
     row(name, *(f"{metrics[kind]['f1']:.3f}" if kind in metrics else "" for kind in KINDS), f"{loss:.3f}", milliseconds)
 

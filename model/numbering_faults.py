@@ -6,12 +6,24 @@ from collections.abc import Iterator, Sequence
 from model.page.numbering import PageNumber
 from model.page.profile import Profile
 
+_SAME_HEIGHT = 0.02
 
-def numbering_faults(pages: Sequence[Profile], neighbours: Sequence[Profile]) -> tuple[str, ...]:
-    """`pages` are one document's content pages, and `neighbours` those just before and after it."""
-    outside = {(found.number, found.total) for page in neighbours for found in page.page_numbers}
+
+def numbering_faults(pages: Sequence[Profile], before: Sequence[Profile], after: Sequence[Profile]) -> tuple[str, ...]:
+    """`pages` are one document's content pages, and the others hold the page just before and after it, if any."""
+    outside = {(found.number, found.total) for page in (*before, *after) for found in page.page_numbers}
     runs = _runs([page.page_numbers[0] for page in pages if _is_numbered(page)])
-    return tuple(fault for run in runs for fault in _faults(run, len(pages) - len(run), outside))
+    faults = [fault for run in runs for fault in _faults(run, len(pages) - len(run), outside)]
+    # Without a total, a page that was lost between two documents shows only against the page before.
+    if before and pages and _is_numbered(before[0]) and _is_numbered(pages[0]):
+        last, first = before[0].page_numbers[0], pages[0].page_numbers[0]
+        if (
+            not (last.total or first.total)
+            and abs(last.top - first.top) < _SAME_HEIGHT
+            and first.number - last.number > 1
+        ):
+            faults.insert(0, f"{_pages(range(last.number + 1, first.number))} missing")
+    return tuple(faults)
 
 
 def _is_numbered(page: Profile) -> bool:
@@ -36,8 +48,9 @@ def _runs(numbered: Sequence[PageNumber]) -> Iterator[list[PageNumber]]:
 def _faults(run: Sequence[PageNumber], other_pages: int, neighbours: set[tuple[int, int]]) -> Iterator[str]:
     numbers, total = [found.number for found in run], run[0].total
     # Numbering that runs through the bundle, such as a fax's, goes on in the neighbouring documents.
-    low = 1 if total and (min(numbers) - 1, total) not in neighbours else min(numbers)
-    high = total if total and (max(numbers) + 1, total) not in neighbours else max(numbers)
+    shared = [number for number, other_total in neighbours if other_total == total]
+    low = max((number + 1 for number in shared if number < min(numbers)), default=1) if total else min(numbers)
+    high = min((number - 1 for number in shared if number > max(numbers)), default=total) if total else max(numbers)
     missing = sorted(set(range(low, high + 1)).difference(numbers))
     # A page whose number was not printed, or not read, may be the one that seems to be missing.
     if len(missing) > other_pages:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from decoder import Constraints, ContradictionError, DecodeError, check_count
 from model.errors import ModelError
+from model.keys.given import check_key
 from model.values import Method, Range, SplitOptions
 
 _CONSTRAINTS = ("max_pages", "document_count", "cut_before", "join_before")
@@ -42,6 +43,9 @@ def check_options(options: SplitOptions, pages: int | None = None) -> None:
         raise ModelError(
             "invalid_option", f"document_count needs the model, which method={options.method} does not use."
         )
+    if options.review_below is not None and not 0 <= options.review_below <= 1:
+        raise ModelError("invalid_option", f"review_below must lie between 0 and 1, not {options.review_below}.")
+    check_key(options)
     if options.ranges is not None:
         given = [name for name in _CONSTRAINTS if getattr(options, name)]
         given += ["method"] * (options.method is not Method.DYNAMIC)

@@ -8,22 +8,24 @@ import numpy as np
 
 from decoder import Constraints, ContradictionError, decode, posteriors
 from model.arrays import Floats
-from model.content_pages import ContentPages, content_pages, dropped_pages, is_content, without_empty
-from model.cues import feature_names, first_features, second_features
+from model.content_pages import content_pages, dropped_pages, is_content, without_empty
+from model.cues import first_features, second_features
 from model.cues.evidence import ZONES, Evidence
 from model.cues.second_pass import comparisons
-from model.head.checkpoint import Checkpoint
+from model.head.checkpoint import USUAL_REVIEW_BELOW, Checkpoint
 from model.head.reasons import strongest_cues
-from model.numbering_faults import numbering_faults
+from model.keys.bundle_keys import BundleKeys, bundle_keys
+from model.keys.demands import Demands, demands_of
 from model.option_checks import check_options, constraints_of, decoder_errors
 from model.page.profile import Profile
-from model.values import Boundary, Document, Method, Range, Split, SplitOptions
+from model.review import checked_documents, reviewed
+from model.rule_methods import by_count, by_page_number
+from model.values import Boundary, Method, Split, SplitOptions
 
 # The logit of a position that a rule decides. Only a constraint outweighs it.
 _CERTAIN = 60.0
 _WORTH_EXPLAINING = -4.0
 _IMPLAUSIBLE = 0.02
-_RULE_REVIEW_BELOW = 0.85
 
 
 @dataclass(frozen=True)
@@ -50,32 +52,46 @@ def split_pages(
         return split_by_rule(profiles, options)
     check_options(options, len(profiles))
     assert vectors is not None
-    rows = boundary_features(profiles, vectors, checkpoint)
-    logits = checkpoint.head.logits(rows)
+    sheets = content_pages(profiles)
+    pages = [profiles[index] for index in sheets.content]
+    if len(pages) < 2:
+        scores = placed(len(profiles), (), np.zeros(0, np.float32), ())
+        return choose(profiles, scores, checkpoint, options, bundle_keys(pages, options))
+    evidence = Evidence(pages, page_vectors(profiles, vectors)[sheets.content], checkpoint.projection)
+    keys, rows = bundle_keys(pages, options, evidence.tracks), boundary_features(evidence, checkpoint)
+    logits = evidence.settled.applied(checkpoint.head.logits(rows))
     reasons: list[tuple[str, ...]] = [()] * len(rows)
     explained = np.flatnonzero(logits > _WORTH_EXPLAINING)
     for row, cues in zip(explained, strongest_cues(checkpoint.head, rows[explained]), strict=True):
         reasons[row] = cues
-    return choose(profiles, placed(len(profiles), content_pages(profiles).scored, logits, reasons), checkpoint, options)
+    return choose(profiles, placed(len(profiles), sheets.scored, logits, reasons), checkpoint, options, keys)
 
 
 def split_by_rule(profiles: Sequence[Profile], options: SplitOptions) -> Split:
     """For given ranges, and the methods that use no model."""
     check_options(options, len(profiles))
+    sheets = content_pages(profiles)
+    pages = [profiles[index] for index in sheets.content]
+    keys = bundle_keys(pages, options)
     if options.ranges is not None:
         ranges = without_empty(options.ranges, dropped_pages(profiles, options))
-        return _described(profiles, options, ranges, [1.0] * len(ranges), Split((), (), 1.0, needs_review=False))
-    return choose(profiles, _rule_scores(profiles, content_pages(profiles), options), None, options)
+        return _described(
+            profiles, options, keys, Split(tuple(checked_documents(profiles, ranges, keys)), (), 1.0, False)
+        )
+    positions: Sequence[int]
+    if options.every:
+        positions, reason = range(1, len(profiles)), "every"
+        logits = by_count(profiles, options.every, sheets.scored, pages, keys.tracks)
+    else:
+        positions, reason, logits = sheets.scored, "page_number_restarts", by_page_number(pages)
+    scores = placed(len(profiles), positions, logits, [(reason,) if logit > 0 else () for logit in logits])
+    return choose(profiles, scores, None, options, keys)
 
 
-def boundary_features(profiles: Sequence[Profile], vectors: Floats, checkpoint: Checkpoint) -> Floats:
+def boundary_features(evidence: Evidence, checkpoint: Checkpoint) -> Floats:
     """One row for each pair of neighbouring content pages, as if blanks and separators were absent."""
-    content = content_pages(profiles).content
-    if len(content) < 2:
-        return np.zeros((0, len(feature_names())), np.float32)
-    bundle = Evidence([profiles[i] for i in content], page_vectors(profiles, vectors)[content], checkpoint.projection)
-    rows = first_features(bundle)
-    return np.hstack([rows, second_features(comparisons(bundle), checkpoint.first.logits(rows))])
+    rows = first_features(evidence)
+    return np.hstack([rows, second_features(comparisons(evidence), checkpoint.first.logits(rows))])
 
 
 def placed(pages: int, positions: Sequence[int], logits: Floats, reasons: Sequence[tuple[str, ...]]) -> Scores:
@@ -84,28 +100,22 @@ def placed(pages: int, positions: Sequence[int], logits: Floats, reasons: Sequen
     return Scores(everywhere, dict(zip(positions, reasons, strict=True)))
 
 
-def _rule_scores(profiles: Sequence[Profile], sheets: ContentPages, options: SplitOptions) -> Scores:
-    if options.every:
-        positions, reason = list(range(1, len(profiles))), "every"
-        cuts = [position % options.every == 0 for position in positions]
-    else:
-        positions, reason = sheets.scored, "page_number_restarts"
-        cuts = [any(found.number == 1 for found in profiles[i].page_numbers[:1]) for i in sheets.content[1:]]
-    logits = np.where(cuts, np.float32(_CERTAIN / 2), np.float32(-_CERTAIN / 2))
-    return placed(len(profiles), positions, logits, [(reason,) if cut else () for cut in cuts])
-
-
-def choose(profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint | None, options: SplitOptions) -> Split:
-    """The best ranges under the caller's constraints and the bundle's separator sheets, with their confidences."""
-    dropped, separated = dropped_pages(profiles, options), content_pages(profiles).separated - set(options.join_before)
+def choose(
+    profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint | None, options: SplitOptions, keys: BundleKeys
+) -> Split:
+    """The best ranges under the caller's constraints and key and the separator sheets, with their confidences."""
+    sheets, dropped = content_pages(profiles), dropped_pages(profiles, options)
+    separated, demands, logits = sheets.separated - set(options.join_before), Demands(), scores.logits
+    if keys.given:
+        demands, logits = demands_of(keys.given, sheets.scored, logits, separated)
     bar = 0.0
     if checkpoint and options.method is Method.THRESHOLD:
         threshold = options.threshold or checkpoint.threshold
         bar = math.log(threshold / (1 - threshold))
     with decoder_errors():
-        constraints = _with_separators(constraints_of(options), separated, len(profiles))
-        decoding = decode(scores.logits - bar, constraints)
-        chances = posteriors(scores.logits, decoding.ranges, constraints)
+        constraints = _constraints(constraints_of(options), separated, demands, len(profiles))
+        decoding = decode(logits - bar, replace(constraints, cut_before=constraints.cut_before | demands.placed))
+        chances = posteriors(logits, decoding.ranges, constraints)
     ranges = without_empty(decoding.ranges, dropped)
     cuts = {start for start, _ in ranges[1:]}
     forced = decoding.forced & cuts
@@ -113,9 +123,11 @@ def choose(profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint |
     def reasons(position: int) -> tuple[str, ...]:
         if position in separated:
             return ("separator_sheet",)
+        if position in demands.cuts or position in demands.placed:
+            return ("key",)
         if position in constraints.cut_before:
             return ("requested",)
-        counted = position in cuts and options.document_count and scores.logits[position - 1] <= bar
+        counted = position in cuts and options.document_count and logits[position - 1] <= bar
         imposed = ("max_pages",) if position in forced else ("document_count",) if counted else ()
         return imposed + scores.reasons.get(position, ())
 
@@ -125,39 +137,42 @@ def choose(profiles: Sequence[Profile], scores: Scores, checkpoint: Checkpoint |
     )
     # A range that took in an empty neighbour keeps the confidence of the one that holds its pages.
     kept = [not dropped.issuperset(range(start, end)) for start, end in decoding.ranges]
-    unsure = bool(forced) or chances.bundle < (checkpoint.review_below if checkpoint else _RULE_REVIEW_BELOW)
-    if options.document_count and not unsure:
-        # A wrong count leaves few choices, and so a high confidence in wrong ranges.
-        uncounted = posteriors(scores.logits, decoding.ranges, replace(constraints, document_count=None))
-        unsure = uncounted.bundle < _IMPLAUSIBLE
-    split = Split((), boundaries, chances.bundle, unsure)
-    return _described(profiles, options, ranges, chances.documents[kept].tolist(), split)
+    confidences = zip(checked_documents(profiles, ranges, keys), chances.documents[kept].tolist(), strict=True)
+    documents = [replace(document, confidence=confidence) for document, confidence in confidences]
+    # A wrong count leaves few choices, and so a high confidence in wrong ranges.
+    miscounted = options.document_count is not None and (
+        posteriors(logits, decoding.ranges, replace(constraints, document_count=None)).bundle < _IMPLAUSIBLE
+    )
+    if (review_below := options.review_below) is None:
+        review_below = checkpoint.review_below if checkpoint else USUAL_REVIEW_BELOW
+    documents = reviewed(documents, boundaries, review_below, profiles, keys, miscounted)
+    split = Split(tuple(documents), boundaries, chances.bundle, any(document.needs_review for document in documents))
+    return _described(profiles, options, keys, split)
 
 
-def _with_separators(asked: Constraints, separated: frozenset[int], pages: int) -> Constraints:
-    constraints = replace(asked, cut_before=asked.cut_before | separated)
+def _constraints(asked: Constraints, separated: frozenset[int], demands: Demands, pages: int) -> Constraints:
     try:
-        constraints.check(pages)
+        constraints = replace(
+            asked, cut_before=asked.cut_before | separated | demands.cuts, join_before=asked.join_before | demands.joins
+        )
+        replace(constraints, cut_before=constraints.cut_before | demands.placed).check(pages)
     except ContradictionError as error:
-        raise ContradictionError(f"{error} The bundle's separator sheets count as cut_before.") from error
+        notes = ["The bundle's separator sheets count as cut_before."] * bool(separated)
+        notes += ["A key that changes counts as cut_before, and one that stays as join_before."] * (
+            demands != Demands()
+        )
+        raise ContradictionError(" ".join([str(error), *notes])) from error
     return constraints
 
 
-def _described(
-    profiles: Sequence[Profile],
-    options: SplitOptions,
-    ranges: Sequence[Range],
-    confidences: Sequence[float],
-    split: Split,
-) -> Split:
-    dropped = dropped_pages(profiles, options)
-    contents = [[], *([page for page in profiles[start:end] if is_content(page)] for start, end in ranges), []]
-    documents = []
-    for place, ((start, end), confidence) in enumerate(zip(ranges, confidences, strict=True)):
-        before, content, after = contents[place : place + 3]
-        first = content[0] if content else profiles[start]
+def _described(profiles: Sequence[Profile], options: SplitOptions, keys: BundleKeys, split: Split) -> Split:
+    dropped, documents = dropped_pages(profiles, options), []
+    for document in split.documents:
+        start, end = document.start, document.end
+        first = next((page for page in profiles[start:end] if is_content(page)), profiles[start])
         left_out = tuple(index for index in range(start, end) if index in dropped)
-        faults = numbering_faults(content, before[-1:] + after[:1])
-        documents.append(Document(start, end, confidence, left_out, first.title, first.date, first.reference, faults))
+        documents.append(
+            replace(document, dropped_pages=left_out, title=first.title, date=first.date, reference=first.reference)
+        )
     empty = tuple(index for index, page in enumerate(profiles) if not is_content(page))
-    return replace(split, documents=tuple(documents), empty_pages=empty)
+    return replace(split, documents=tuple(documents), empty_pages=empty, keys=keys.labels)

@@ -32,6 +32,13 @@ class SplitOptions:
     drop_blank_pages: bool = False
     drop_separators: bool = False
     continuity: bool = False
+    key: str | None = None
+    key_pattern: str | None = None
+    review_below: float | None = None
+
+    @property
+    def names_key(self) -> bool:
+        return self.key is not None or self.key_pattern is not None
 
     @property
     def uses_model(self) -> bool:
@@ -59,6 +66,23 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """A place on a page: left, top, right and bottom, as fractions of the upright page."""
+
+    page: int
+    box: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason for review, with where its evidence stands. One that `warns` is among the bundle's warnings too."""
+
+    message: str
+    marks: tuple[Mark, ...] = ()
+    warns: bool = False
+
+
+@dataclass(frozen=True)
 class Document:
     """Pages `start` to `end`, half-open. `date` is ISO 8601; it, `title` and `reference` are None where not found."""
 
@@ -74,6 +98,8 @@ class Document:
     issuer: str | None = None
     key: str | None = None
     bookmark: str | None = None
+    needs_review: bool = False
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,13 +109,17 @@ class Split:
     confidence: float
     needs_review: bool
     empty_pages: tuple[int, ...] = ()
+    keys: tuple[str, ...] = ()
 
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(
-            f"Document {number}, from page {document.start + 1}: its printed numbering shows {fault}."
+            f"Document {number}, from page {document.start + 1}: {fault}"
             for number, document in enumerate(self.documents, 1)
-            for fault in document.numbering_faults
+            for fault in (
+                *(f"its printed numbering shows {fault}." for fault in document.numbering_faults),
+                *(doubt.message[0].lower() + doubt.message[1:] for doubt in document.doubts if doubt.warns),
+            )
         )
 
     @property

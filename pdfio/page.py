@@ -45,6 +45,7 @@ class Page:
 
     `width` and `height` are in points. `rotation` is the clockwise turn, in degrees, that makes the page upright
     from the way a viewer shows it. `thumbnail` is grey, 255 for paper, squeezed to the thumbnail size.
+    `barcodes` are read only when asked for.
     """
 
     width: float
@@ -55,3 +56,4 @@ class Page:
     scanned: bool = False
     blank: bool = False
     separator: bool = False
+    barcodes: tuple[str, ...] = ()

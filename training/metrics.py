@@ -1,7 +1,7 @@
 """How near predicted ranges come to the true ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,11 +30,31 @@ def f_score(hits: float, wrong: float, missed: float, beta: float = 1) -> float:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One bundle. `kinds` names the kind of each true document, where the labels do."""
+    """One bundle. `kinds` names the kind of each true document, where the labels do.
+
+    `Outcome.of` leaves out the positions that are a matter of taste.
+    """
 
     true: Sequence[Range]
     predicted: Sequence[Range]
     kinds: Sequence[str] | None = None
+    unscored: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(
+        cls, true: Sequence[Range], predicted: Sequence[Range], kinds: Sequence[str] | None, either: Collection[int]
+    ) -> "Outcome":
+        """At a position in `either`, whatever was predicted counts as true, and as no decision."""
+        if not either:
+            return cls(true, predicted, kinds)
+        cuts = cuts_of(true).difference(either) | cuts_of(predicted).intersection(either)
+        return cls(list(pairwise([0, *sorted(cuts), true[-1][1]])), predicted, None, frozenset(either))
+
+    @property
+    def right(self) -> list[bool]:
+        """For each predicted document."""
+        true = set(self.true)
+        return [pages in true for pages in self.predicted]
 
     @property
     def exact(self) -> bool:
@@ -53,7 +73,8 @@ class Outcome:
             bundles=1,
             pages=pages,
             exact=int(self.exact),
-            hits=len(true & predicted),
+            unscored=len(self.unscored),
+            hits=len(true & predicted - self.unscored),
             merges=len(true - predicted),
             over_splits=len(predicted - true),
             documents=len(self.true) + len(self.predicted),
@@ -72,7 +93,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
     for outcome in outcomes:
         total.update(outcome.counts())
     hits, merges, over_splits = total["hits"], total["merges"], total["over_splits"]
-    positions = total["pages"] - total["bundles"]
+    positions = total["pages"] - total["bundles"] - total["unscored"]
     return {
         "bundles": total["bundles"],
         "pages": total["pages"],

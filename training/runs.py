@@ -12,7 +12,7 @@ from model.head.checkpoint import load_checkpoint, save_checkpoint
 from pdfio.atomic import write_whole
 from training.data.sources import labelled_folder
 from training.evaluation.reference import save_reference, train_reference
-from training.evaluation.tables import validation_table
+from training.evaluation.tables import review_table, validation_table
 from training.fit.from_scratch import Plan, read_plan, train
 from training.fit.replay import load_replay, replay_path, save_replay
 from training.fit.retrain import retrain
@@ -22,7 +22,7 @@ def run_training(plan: Plan, encoder: Encoder, output: Path) -> None:
     checkpoint, replay = train(read_plan(plan, encoder), plan, encoder.device)
     save_replay(replay, replay_path(output))
     save_checkpoint(checkpoint, output)
-    Console().print(validation_table(checkpoint.metrics))
+    Console().print(validation_table(checkpoint.metrics["kinds"]), review_table(checkpoint.metrics["review"]))
     print(f"Wrote model {checkpoint.version}. Serve it with UNBUNDLE_CHECKPOINT={output}.")
 
 

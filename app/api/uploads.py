@@ -75,6 +75,15 @@ class SplitForm(BaseModel):
     )
     blank_pages: Keeping = Keeping.KEEP
     separators: Keeping = Keeping.KEEP
+    key: str | None = Field(
+        None,
+        description="A label as printed, whose value stands beside or under it. Pages are cut where it changes.",
+        examples=["Employee No"],
+    )
+    key_pattern: str | None = Field(
+        None, description="The same, as an RE2 regular expression with one group, for text and barcodes."
+    )
+    review_below: float | None = Field(None, ge=0, le=1, description="A document needs review under this confidence.")
     continuity: bool = Field(False, description="Also say whether the text runs on at each gap inside a document.")
     metadata: str | None = Field(
         None, description="JSON: an object of your own, given back in results and webhooks.", examples=['{"batch": 7}']

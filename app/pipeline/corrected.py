@@ -90,7 +90,7 @@ class Change:
             Boundary(entry.before, entry.probability, entry.before in cuts, False, tuple(entry.reasons))
             for entry in self.before.boundaries
         )
-        return Split(tuple(documents), boundaries, 1.0, False, empty_pages=tuple(sorted(self.empty_pages)))
+        return Split(tuple(documents), boundaries, 1.0, False, tuple(sorted(self.empty_pages)), tuple(self.before.keys))
 
     def amendments(self, archive: Path) -> Amendments:
         # Warnings about single documents are made anew. What is left is about the file.
@@ -132,4 +132,4 @@ def _document(entry: DocumentResult) -> Document:
 
 def _confirmed(document: Document, by_person: Values) -> Document:
     values = {name: value for name, value in by_person.items() if name != "filename"}
-    return replace(document, confidence=1.0, **values)  # type: ignore[arg-type]
+    return replace(document, confidence=1.0, needs_review=False, doubts=(), **values)  # type: ignore[arg-type]

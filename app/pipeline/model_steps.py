@@ -1,9 +1,10 @@
 """What runs inside a model worker: the encoder, the head and the decoder, and continuity."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from model.encoder.base import Encoder
 from model.encoder.files import PAGE_LAYERS
 from model.encoder.loading import load_encoder
 from model.head.checkpoint import Checkpoint, load_checkpoint
+from model.second_look import pages_to_read_again
 from model.splitting import split_pages, texts_to_encode
 from model.values import Gap, Split, SplitOptions
 
@@ -31,13 +33,32 @@ def load(device: str, folder: Path | None) -> str:
     return _encoder().device
 
 
-def split(slices: Sequence[bytes], checkpoint: Path, options: SplitOptions) -> tuple[Split, str, list[int]]:
-    """The split of a bundle's profiles, the model's version, and the size of each call to the encoder."""
+class Scored(NamedTuple):
+    """`batches` has the size of each call to the encoder, and `read_again` the pages that deserve a closer look."""
+
+    split: Split
+    model: str
+    batches: list[int]
+    read_again: list[int]
+
+
+def split(
+    slices: Sequence[bytes],
+    checkpoint: Path,
+    options: SplitOptions,
+    closer: Mapping[int, Sequence[bytes]] | None = None,
+) -> Scored:
+    """`closer` holds runs of pages that have been read again, by the first page of each."""
     profiles, model = unpack(slices), _checkpoint(checkpoint)
+    for start, run in (closer or {}).items():
+        pages = unpack(run)
+        profiles[start : start + len(pages)] = pages
     texts = texts_to_encode(profiles)
     calls = [texts[start : start + _TEXTS_PER_CALL] for start in range(0, len(texts), _TEXTS_PER_CALL)]
     vectors = np.concatenate([_encoder().encode(call, PAGE_LAYERS) for call in calls])
-    return split_pages(profiles, vectors, model, options), model.version, [len(call) for call in calls]
+    result = split_pages(profiles, vectors, model, options)
+    read_again = [] if closer or options.names_key else pages_to_read_again(profiles, result)
+    return Scored(result, model.version, [len(call) for call in calls], read_again)
 
 
 def checkpoint_version(path: Path) -> str:

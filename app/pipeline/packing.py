@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from app.schemas.bundles import (
     BundleResult,
     BundleSummary,
     DocumentResult,
+    DoubtResult,
     GapResult,
     Progress,
     Status,
@@ -108,7 +109,7 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
         return Packed(text, manifest, split.confidence, split.needs_review, files)
     if delivery.bundle.needs_password:
         documents = [document.model_copy(update=_NO_TEXT) for document in result.documents]
-        result = result.model_copy(update={"documents": documents})
+        result = result.model_copy(update={"documents": documents, "keys": []})
         manifest = result.model_dump_json()
     _write_archive(delivery.archive, files, manifest)
     shutil.rmtree(folder)
@@ -153,6 +154,8 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
             last_page=document.end,
             filename=name,
             confidence=document.confidence,
+            needs_review=document.needs_review,
+            doubts=[DoubtResult(**asdict(doubt)) for doubt in document.doubts],
             dropped_pages=list(document.dropped_pages),
             kind=document.kind,
             issuer=document.issuer,
@@ -189,6 +192,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
         turns=[Turn.model_validate({"page": page, "degrees": by}) for page, by in sorted(arrangement.turns.items())],
         text_added=delivery.finished.with_text(arrangement.parts),
         empty_pages=list(split.empty_pages),
+        keys=list(split.keys),
         boundaries=[BoundaryResult(**vars(boundary)) for boundary in split.boundaries],
         continuity=[GapResult.of(**vars(gap)) for gap in gaps],
         archive_url=f"{base}/archive" if delivery.served else None,

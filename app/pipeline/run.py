@@ -25,8 +25,9 @@ from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.schemas.bundles import BundleSummary, Progress, Status
 from app.settings import MB, Settings
-from model.values import Document, Gap
+from model.values import Document, Gap, Split, SplitOptions
 from pdfio.bundle import Bundle
+from pdfio.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,14 @@ class Pipeline:
     async def split(self, delivery: Delivery, checkpoint: Path, on_pages: OnPages | None = None) -> Packed:
         """Split an admitted bundle. `on_pages` is told how many more pages have been read."""
         bundle, options, budget = delivery.bundle, delivery.order.options, CpuBudget()
+        if options.review_below is None:
+            options = replace(options, review_below=self.settings.review_below)
         pages, password = range(bundle.pages), delivery.order.password
         delivery = await self._with_bookmarks(delivery, budget)
         slices, finished = await self._read_and_finish(delivery, pages, budget, on_pages)
         delivery = replace(delivery, finished=finished)
         if options.uses_model:
-            split, model, batches = await self.models.call(model_steps.split, slices, checkpoint, options)
-            for size in batches:
-                metrics.BATCH_SIZE.observe(size)
+            split, model = await self._score(delivery, slices, checkpoint, options, budget)
         else:
             split, model = await self.pool.run(pdf_steps.split_by_rule, slices, options, budget=budget), None
         if options.continuity:
@@ -99,7 +100,9 @@ class Pipeline:
         if documents := list(change.to_read.values()):
             pages, slices = sorted(page for own in documents for page in own), []
             for run in runs_of(pages):
-                slices += await self._read(pdf_steps.read, bundle, run, password, budget)
+                slices += await self._read(
+                    pdf_steps.read, bundle, run, password, budget, reading=self._reading_for(delivery.order.options)
+                )
             described = await self.pool.run(pdf_steps.describe, slices, pages, documents, budget=budget)
         gaps = {entry.before: Gap(entry.after, entry.before, entry.probability) for entry in before.continuity}
         if delivery.order.options.continuity and change.needs_source:
@@ -113,6 +116,31 @@ class Pipeline:
         delivery = replace(delivery, gaps=in_order, finished=finished, amendments=change.amendments(archive))
         return await self.pool.run(pdf_steps.export, change.split(described), before.model, delivery, budget=budget)
 
+    async def _score(
+        self, delivery: Delivery, slices: Sequence[bytes], checkpoint: Path, options: SplitOptions, budget: CpuBudget
+    ) -> tuple[Split, str | None]:
+        """The split and the model's version, after a second look at the scanned pages that the model asks for."""
+        scored = await self.models.call(model_steps.split, slices, checkpoint, options)
+        if scored.read_again:
+            waiting, closer = iter(runs_of(scored.read_again)), dict[int, list[bytes]]()
+            reading = replace(self.settings.reading, closely=True)
+
+            async def look_again() -> None:
+                for run in waiting:
+                    closer[run.start] = await self._read(
+                        pdf_steps.read, delivery.bundle, run, delivery.password, budget, reading=reading
+                    )
+
+            await together([look_again() for _ in range(self.pool.size)])
+            scored = await self.models.call(model_steps.split, slices, checkpoint, options, closer)
+        for size in scored.batches:
+            metrics.BATCH_SIZE.observe(size)
+        return scored.split, scored.model
+
+    def _reading_for(self, options: SplitOptions) -> ReadOptions:
+        """A named key may stand anywhere on a scan, or in a barcode."""
+        return replace(self.settings.reading, whole_page=options.names_key, barcodes=options.key_pattern is not None)
+
     async def _with_bookmarks(self, delivery: Delivery, budget: CpuBudget) -> Delivery:
         found = await self.pool.run(pdf_steps.bookmarks, delivery.bundle.path, delivery.password, budget=budget)
         return replace(delivery, bookmarks=found)
@@ -122,9 +150,10 @@ class Pipeline:
     ) -> tuple[list[bytes], Finished]:
         where = delivery.bundle, pages, delivery.password, budget, on_pages
         wanted = delivery.order.rotate is Rotate.UPRIGHT, delivery.order.text_layer is TextLayer.ADD
+        reading = self._reading_for(delivery.order.options)
         if not any(wanted):
-            return await self._read(pdf_steps.read, *where), Finished()
-        slices, finished = zip(*await self._read(pdf_steps.read_and_finish, *where, wanted), strict=True)
+            return await self._read(pdf_steps.read, *where, reading=reading), Finished()
+        slices, finished = zip(*await self._read(pdf_steps.read_and_finish, *where, wanted, reading), strict=True)
         return list(slices), Finished.joined(finished)
 
     async def _text_layers(self, delivery: Delivery, change: Change, archive: Path, budget: CpuBudget) -> Finished:
@@ -153,8 +182,9 @@ class Pipeline:
         budget: CpuBudget,
         on_pages: OnPages | None = None,
         more: tuple[Any, ...] = (),
+        reading: ReadOptions | None = None,
     ) -> list[T]:
-        options = replace(self.settings.reading, password=password if bundle.needs_password else None)
+        options = replace(reading or self.settings.reading, password=password if bundle.needs_password else None)
         return await read_in_slices(self.pool, step, bundle.path, pages, options, budget, on_pages, more)
 
 

@@ -46,12 +46,25 @@ class Turn(BaseModel):
     degrees: Literal[0, 90, 180, 270] = Field(description="Clockwise, from the way the bundle shows the page.")
 
 
+class MarkResult(Output):
+    page: int
+    box: list[float] = Field(description="Left, top, right and bottom, as fractions of the upright page.")
+
+
+class DoubtResult(Output):
+    message: str = Field(description="In words for a clerk.")
+    marks: list[MarkResult] = Field(description="Where the evidence stands, such as a key or a page number.")
+    warns: bool = Field(description="It is among the bundle's `warnings` too.")
+
+
 class DocumentResult(Output):
     range: PageRange = Field(description="0-based and half-open.")
     first_page: int = Field(description="1-based.")
     last_page: int = Field(description="1-based and inclusive.")
     filename: str
     confidence: float = Field(description="The probability that exactly these pages are one document.")
+    needs_review: bool = Field(default=False, description="This document is in doubt.")
+    doubts: list[DoubtResult] = Field(default=[], description="Why it is.")
     dropped_pages: list[int] = Field(description="Pages of the range that were left out of the file.")
     kind: str | None = None
     issuer: str | None = None
@@ -177,6 +190,7 @@ class BundleResult(BundleSummary):
     turns: list[Turn] = Field(default=[], description="Pages that are turned in their files.")
     text_added: list[int] = Field(default=[], description="Pages that have a text layer from OCR in their files.")
     empty_pages: list[int] = Field(default=[], description="Blank pages and separator sheets, dropped or not.")
+    keys: list[str] = Field(default=[], description="Labels that could be given as `key`, the likeliest first.")
     boundaries: list[BoundaryResult] = Field(default=[], description="One for each position that was scored.")
     continuity: list[GapResult] = Field(default=[], description="If asked for, one for each gap inside a document.")
     attachments: list[str] = Field(default=[], description="Files in the archive that belong to no one document.")

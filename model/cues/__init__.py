@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.arrays import Floats
-from model.cues import appearance, content, first_and_last, second_pass, sequence
+from model.cues import appearance, backs, content, first_and_last, keys, second_pass, sequence
 from model.cues.evidence import ZONES, Columns, Evidence
 from model.cues.second_pass import FirstPass, comparisons
 from model.encoder.files import EMBEDDING_SIZE
@@ -48,6 +48,11 @@ FIRST_CUES: tuple[Callable[[Evidence], Columns], ...] = (
     first_and_last.reads_like_a_first_page,
     first_and_last.reads_like_a_last_page,
     first_and_last.stands_out_from_neighbours,
+    keys.key_changes,
+    keys.no_key_runs_on,
+    keys.numbering_starts_again,
+    keys.no_list_runs_on,
+    backs.is_no_printed_back,
 )
 SECOND_CUES: tuple[Callable[[FirstPass], Columns], ...] = (
     second_pass.resembles_a_first_page,
@@ -56,6 +61,7 @@ SECOND_CUES: tuple[Callable[[FirstPass], Columns], ...] = (
     second_pass.fits_the_cuts_nearby,
 )
 CUES = (*FIRST_CUES, *SECOND_CUES)
+DECISIVE_CUES = tuple(map(CUES.index, (keys.key_changes, keys.no_key_runs_on, keys.numbering_starts_again)))
 
 
 def first_features(bundle: Evidence) -> Floats:
@@ -87,6 +93,10 @@ def feature_names() -> tuple[str, ...]:
         for key in keys
         for name in (key if isinstance(key, tuple) else (key,))
     )
+
+
+def first_feature_names() -> tuple[str, ...]:
+    return feature_names()[: int((feature_cues() < len(FIRST_CUES)).sum())]
 
 
 @cache

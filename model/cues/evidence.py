@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from model.arrays import Floats
 from model.cues.similarity import Likeness, cosines, overlaps
+from model.keys.decisive import Settled, settle
+from model.keys.tracks import Track, follow
 from model.page.profile import MEASURES, EdgeRow, Profile
 
 ZONES = ("header", "body", "footer")
@@ -39,6 +41,14 @@ class Evidence:
 
     def measure(self, name: str) -> Floats:
         return self.measures[:, MEASURES.index(name)]
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        return follow(self.pages)
+
+    @cached_property
+    def settled(self) -> Settled:
+        return settle(self.pages, self.tracks)
 
     @cached_property
     def pictures(self) -> dict[str, Likeness]:

@@ -4,29 +4,40 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from model.arrays import Floats
-from model.cues import feature_names
+from model.cues import feature_names, first_feature_names
 from model.encoder.files import PAGE_LAYERS, SERVED
 from model.errors import ModelError
 from model.head.mlp import Head
 from model.head.tensor_file import read_tensors, write_tensors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# In version 1, `review_below` was a bar for whole bundles, which would be too low for one document.
+USUAL_REVIEW_BELOW = 0.97
 _ENCODER = f"{SERVED.identity}, layer {PAGE_LAYERS}"
 _RECORD_KEY = "unbundle"
 _REMEDY = "Use the shipped model, or run `unbundle train` again."
 SHIPPED = Path(__file__).parents[1] / "weights" / "boundaries.safetensors"
 
 
+class Stored(NamedTuple):
+    """A file's own version and inputs, and the digest of its weights once they are fitted to today's inputs."""
+
+    version: str
+    features: tuple[str, ...]
+    fitted_digest: str
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     """`first` makes the first pass and `head` the second. `threshold` serves the threshold method.
 
-    A bundle whose confidence is under `review_below` needs review.
+    A document whose confidence is under `review_below` needs review. `stored` is set if the file had other inputs
+    than this release computes.
     """
 
     first: Head
@@ -35,6 +46,7 @@ class Checkpoint:
     threshold: float
     review_below: float
     metrics: dict[str, Any] = field(default_factory=dict)
+    stored: Stored | None = None
 
     def on(self, device: str) -> "Checkpoint":
         """Both passes on a GPU. On the CPU they stay in NumPy, which spares the import of torch."""
@@ -50,7 +62,8 @@ class Checkpoint:
     @cached_property
     def version(self) -> str:
         """Names the weights: equal weights have the same version."""
-        return hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values())).hexdigest()[:12]
+        digest = hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values())).hexdigest()[:12]
+        return self.stored.version if self.stored and self.stored.fitted_digest == digest else digest
 
 
 def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
@@ -70,15 +83,26 @@ def load_checkpoint(path: Path = SHIPPED) -> Checkpoint:
         return ModelError("checkpoint_mismatch", f"{path} {cause}. {_REMEDY}")
 
     arrays, record = read_tensors(path, _RECORD_KEY, "an Unbundle checkpoint", _REMEDY)
-    if (version := record.get("format_version")) != FORMAT_VERSION:
-        raise refused(f"has format version {version}, and this release reads version {FORMAT_VERSION}")
+    if (version := record.get("format_version")) not in (1, FORMAT_VERSION):
+        raise refused(f"has format version {version}, and this release reads versions up to {FORMAT_VERSION}")
     if record["encoder"] != _ENCODER:
         raise refused(f"was trained over the encoder {record['encoder']}, not {_ENCODER}")
-    if tuple(record["features"]) != feature_names():
-        different = sorted(set(record["features"]) ^ set(feature_names()))
-        raise refused(f"was trained on other features ({', '.join(different[:3]) or 'their order differs'})")
     first, head = (
         Head({name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)})
         for prefix in ("first.", "head.")
     )
-    return Checkpoint(first, head, arrays["projection"], record["threshold"], record["review_below"], record["metrics"])
+    review_below = record["review_below"] if version > 1 else max(record["review_below"], USUAL_REVIEW_BELOW)
+    checkpoint = Checkpoint(first, head, arrays["projection"], record["threshold"], review_below, record["metrics"])
+    if (features := tuple(record["features"])) == feature_names():
+        return checkpoint
+    if len(gone := sorted(set(features) - set(feature_names()))) > len(features) / 2:
+        raise refused(f"was trained on other features ({', '.join(gone[:3])})")
+    return _fitted(checkpoint, features)
+
+
+def _fitted(checkpoint: Checkpoint, features: tuple[str, ...]) -> Checkpoint:
+    """The same model over the inputs that this release computes."""
+    first_features = features[: len(checkpoint.first.weights["mean"])]
+    first = checkpoint.first.with_inputs(first_features, first_feature_names())
+    fitted = replace(checkpoint, first=first, head=checkpoint.head.with_inputs(features, feature_names()))
+    return replace(fitted, stored=Stored(checkpoint.version, features, fitted.version))

@@ -1,6 +1,6 @@
 """The MLP head: a few members of one shape, each trained with some issuers held out, whose logits are averaged."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -33,6 +33,13 @@ def bent(logits: Any, bend: Any) -> Any:
     return logits.clip(max=0) * bend[0] + logits.clip(min=0) * bend[1] + bend[2]
 
 
+def by_name(values: NDArray[Any], own: Sequence[str], wanted: Sequence[str], fill: int = 0) -> NDArray[Any]:
+    """`values`, whose last axis has the names `own`, rearranged for the names `wanted`."""
+    places = {name: place for place, name in enumerate(own)}
+    padded = np.concatenate([values, np.full_like(values[..., :1], fill)], axis=-1)
+    return padded[..., [places.get(name, -1) for name in wanted]]
+
+
 @dataclass(frozen=True)
 class Head:
     """`weights` holds each layer for all members, the `mean` and `scale` of each feature in training, and for a
@@ -52,6 +59,17 @@ class Head:
         if self.on_device is None:
             return function(self.weights, inputs)
         return function(self.on_device, self.on_device["mean"].new_tensor(inputs)).cpu().numpy()
+
+    def with_inputs(self, own: Sequence[str], wanted: Sequence[str]) -> "Head":
+        """A new input gets no weight. One that is gone counts as its training mean, as it did under dropout."""
+        weights = dict(self.weights)
+        weights["mean"], weights["scale"] = (
+            by_name(weights[name], own, wanted, fill) for name, fill in (("mean", 0), ("scale", 1))
+        )
+        weights["weight0"] = np.ascontiguousarray(
+            by_name(weights["weight0"].swapaxes(1, 2), own, wanted).swapaxes(1, 2)
+        )
+        return Head(weights)
 
     def standardised(self, features: Floats) -> Floats:
         values = features - self.weights["mean"]

@@ -9,6 +9,7 @@ from model.head.mlp import Head
 REASONS: dict[str, str] = {cue.__name__: str(cue.__doc__) for cue in CUES} | {
     "separator_sheet": "A separator sheet lies here.",
     "new_file": "Another file of the mail or portfolio begins here.",
+    "key": "The key that the request named has another value.",
     "requested": "The request asked for a cut here.",
     "max_pages": "The document would otherwise be longer than the maximum.",
     "document_count": "This is among the likeliest cuts that give the stated number of documents.",

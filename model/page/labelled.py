@@ -19,6 +19,7 @@ _QUANTITY = r"[\d., ]*[.,]\d\d?|\d{1,3}(?:,\d{3})+|\d\d?[./]\d\d?|\d+(?:st|nd|rd
 _NO_IDENTIFIER = re.compile(rf"(?:{_DATE})(?:[ T].*)?|{_QUANTITY}|.*\d:\d\d.*")
 _YEAR = re.compile(r"(?:\d\d?[ ,]+)?(?:19|20)\d\d")
 _LABEL_START = re.compile(r".*(?:[|·•;,(]|\s[-–/]\s|:(?=.*\w)|\d|[a-z]{5}\. (?=[A-Z][a-z]{2}))", re.DOTALL)
+_CAPITALS = re.compile(r"[A-Z]{1,4} (?=\d)")
 _DIGIT = re.compile(r"\d")
 _ADDRESSEES = phrases("addressee") | phrases("date")
 _CURRENCY = "$€£¥%"
@@ -85,6 +86,13 @@ def stacked(rows: Sequence[Row], index: int, cell: Line, step: int) -> Line | No
             if other.left < cell.right and other.right > cell.left:
                 return other
     return None
+
+
+def leading_number(text: str) -> str | None:
+    """The number with which a text starts, with any capitals that stand before it."""
+    prefix = _CAPITALS.match(text)
+    number = _NUMBER.match(text, prefix.end() if prefix else 0)
+    return text[: number.end()] if number else None
 
 
 def _series(one: Labelled) -> str:

@@ -39,7 +39,7 @@ MONTHS = {
     for number, month in enumerate(lists.get("months", "").split(", "), 1)
     for spelling in month.split()
 }
-MARKS = tuple(kind for kind in _LANGUAGES["en"] if kind not in ("of", "months", "number"))
+MARKS = tuple(kind for kind in _LANGUAGES["en"] if kind not in ("of", "months", "number", "pointing", "street"))
 
 _BY_FIRST_WORD: dict[str, list[tuple[str, str]]] = defaultdict(list)
 for _mark in MARKS:

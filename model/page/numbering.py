@@ -13,6 +13,10 @@ _LABELLED = re.compile(
     rf"(?<![a-z])({any_of(phrases('page'))})[\s.:#-]*(?:(?:no|nr|n)[\s.:°]*)?(\d{{1,4}})(?:{_OF}(\d{{1,4}}))?{_END}"
 )
 _OUT_OF = re.compile(rf"(?<![\w/.,+-])(\d{{1,3}}){_OF}(\d{{1,3}}){_END}")
+_POINTS_TO_A_PAGE = re.compile(rf"(?<![a-z]){any_of(phrases('pointing'))} $")
+_STREET = re.compile(rf"{any_of(phrases('street'))}\b")
+_POSTCODE_FOLLOWS = re.compile(r"[a-z]?\s*[,·|-]?\s*(?:[a-z]{1,2}-)?\d{2,5}[ -]?\d{2,3} [a-z]")
+_STREET_REACH = 28
 _ALONE = re.compile(r"[\W_]*(?:[a-z]-)?(\d{1,4}|[ivx]{1,5})[\W_]*(?:页|頁|ヘ\u309aーシ\u3099|page|p a g e)?")
 _AT_AN_END = re.compile(r"^[-(\[]?\s?(\d{1,3})\s?[-)\]]?\s|\s[-(\[]\s?(\d{1,3})\s?[-)\]](?=\s)|\s(\d{1,3})$")
 _ITEM = re.compile(
@@ -63,13 +67,15 @@ def _numbers_in(row: Row, at_edge: bool, under_label: bool, near_label: bool) ->
         # "See page 3" in running text and "第3条" number something else.
         if label == "第" and not total and not text[match.end() :].lstrip().startswith(("页", "頁")):
             continue
+        if not total and _POINTS_TO_A_PAGE.search(text, 0, match.start()):
+            continue
         if total or (len(row.words) < 5 and len(label) > 2) or (at_edge and (ends_cell or len(label) > 2)):
             labelled = True
             yield int(number), int(total or 0), True
     if labelled:
         return
     for match in _OUT_OF.finditer(text):
-        if int(match[2]) and (at_edge or near_label or match.group() == text):
+        if int(match[2]) and not _is_house_number(text, match) and (at_edge or near_label or match.group() == text):
             labelled = True
             yield int(match[1]), int(match[2]), True
     if labelled or not (at_edge or under_label):
@@ -80,6 +86,14 @@ def _numbers_in(row: Row, at_edge: bool, under_label: bool, near_label: bool) ->
         elif row.top < 0.12 or row.top > 0.86 or under_label:
             for match in _AT_AN_END.finditer(cell):
                 yield int(match[1] or match[2] or match[3]), 0, False
+
+
+def _is_house_number(text: str, match: re.Match[str]) -> bool:
+    """Whether "12/14" stands in an address: after or before a word for street, or before a postcode and town."""
+    before = text[max(match.start() - _STREET_REACH, 0) : match.start()].rpartition("\t")[2]
+    after = text[match.end() : match.end() + _STREET_REACH].partition("\t")[0]
+    beside_street = _STREET.search(before.rpartition(",")[2]) or _STREET.search(after.lstrip(",").partition(",")[0])
+    return "/" in match[0] and bool(beside_street or _POSTCODE_FOLLOWS.match(after))
 
 
 def item_numbers(rows: Sequence[Row]) -> dict[str, tuple[int, int]]:

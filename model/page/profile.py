@@ -58,6 +58,7 @@ class Profile:
     reference: str | None
     cells: tuple[Line, ...]
     values: tuple[Labelled, ...]
+    barcodes: tuple[str, ...]
 
 
 def profile_page(page: Page) -> Profile:
@@ -88,6 +89,7 @@ def profile_page(page: Page) -> Profile:
         reference=facts.stated_reference(read),
         cells=tuple(cell for row in rows for cell in row.cells),
         values=labelled_values(rows),
+        barcodes=page.barcodes,
     )
 
 

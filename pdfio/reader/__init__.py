@@ -59,6 +59,8 @@ def each_page(
             )
             if on_page:
                 on_page(index, page, read, layouts[0] if layouts else None)
+            if options.barcodes and not read.blank:
+                read = replace(read, barcodes=_barcodes(page))
             page.close()
             yield replace(read, blank=False) if annotated and read.blank else read
 
@@ -143,3 +145,9 @@ def _with_typed_lines(read: Sequence[Line], typed: Sequence[Line]) -> tuple[Line
 def _on_white_paper(thumbnail: Grey) -> Grey:
     paper = max(float(np.percentile(thumbnail, 85)), 1)
     return np.minimum(thumbnail * (255 / paper) + 0.5, 255).astype(np.uint8)
+
+
+def _barcodes(page: pdfium.PdfPage) -> tuple[str, ...]:
+    import zxingcpp
+
+    return tuple(found.text for found in zxingcpp.read_barcodes(render_grey(page, *fitted_size(page, _SCAN_USUAL))))

@@ -73,9 +73,8 @@ def text_lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> tuple[Line, ..
         if " " in words:
             across, down = page.get_size() if turns else (width, height)
             line_height = (bottom - top) * down
-            if len(words) < _SHORT_LINE_CHARACTERS or (right - left) * across > _CROWDED_CHARACTER * line_height * len(
-                words
-            ):
+            spread_out = (right - left) * across > _CROWDED_CHARACTER * line_height * len(words)
+            if spread_out or len(words) < _SHORT_LINE_CHARACTERS:
                 cells = _cells(text, words, start, turns, _WIDEST_SPACE * line_height, (left, right), across)
         lines.append(Line(words, left, top, right, bottom, typefaces[font], cells))
     return tuple(lines)

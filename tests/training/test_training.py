@@ -27,7 +27,7 @@ def test_generate_then_train_gives_a_working_model(generated, tmp_path):
     trained = run("train", generated, "-o", tmp_path / "own.safetensors", "--epochs", 25, data_dir=tmp_path)
     assert trained.returncode == 0, trained.stderr
     checkpoint = load_checkpoint(tmp_path / "own.safetensors")
-    assert checkpoint.metrics["labelled"]["f1"] > 0.85
+    assert checkpoint.metrics["kinds"]["labelled"]["f1"] > 0.85
     assert split(profiles_of(tmp_path, invoices(3, 2, 2)), checkpoint).ranges == [(0, 3), (3, 5), (5, 7)]
 
 

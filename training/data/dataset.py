@@ -14,7 +14,9 @@ from model.arrays import Floats
 from model.cues import DIRECTIONS, first_features, second_features
 from model.cues.evidence import Evidence
 from model.cues.second_pass import comparisons
-from training.data.composing import DocumentPages, TrainingBundle, for_training, for_validation, papers_of
+from model.keys.decisive import Settled
+from training.data.composing import for_training, for_validation
+from training.data.documents import DocumentPages, TrainingBundle, papers_of
 from training.data.extraction import Extractor, FileVariant
 from training.data.sources import LabelledFile
 from training.errors import DataError
@@ -26,12 +28,13 @@ _LONGEST_SCANNED = 6
 @dataclass(frozen=True)
 class Boundaries:
     """The boundaries of many bundles, one after another. `folds` gives each bundle's fold, and `compared` what
-    the second pass needs of it."""
+    the second pass needs of it. `settled` is its decisive evidence."""
 
     bundles: list[TrainingBundle]
     folds: list[int]
     features: Floats
     compared: list[Floats]
+    settled: list[Settled]
 
     @cached_property
     def labels(self) -> Floats:
@@ -48,6 +51,10 @@ class Boundaries:
     @property
     def row_kinds(self) -> NDArray[np.str_]:
         return np.repeat([bundle.kind for bundle in self.bundles], self.lengths)
+
+    def with_settled(self, logits: Floats) -> Floats:
+        """The head's logits after decisive evidence has had its say."""
+        return np.concatenate(list(map(Settled.applied, self.settled, self.by_bundle(logits))))
 
     def by_bundle(self, values: Floats) -> list[Floats]:
         return np.split(values, np.cumsum(self.lengths)[:-1])
@@ -83,7 +90,7 @@ def _papers(
 
 
 def issuer_folds(files: Sequence[list[DocumentPages]], seed: int) -> dict[str, int]:
-    sizes = Counter(papers[0].source.issuer for papers in files if not papers[0].imitated)
+    sizes = Counter(papers[0].source.held_out_with for papers in files if not papers[0].imitated)
     if len(sizes) < FOLDS:
         raise DataError(
             f"Training holds issuers out in {FOLDS} folds, but the data has only {len(sizes)} issuers. "
@@ -109,7 +116,7 @@ def compose(
     folds, rng = issuer_folds(files, seed), random.Random(seed)
     training, validation = [], []
     for fold in range(FOLDS):
-        own = [papers for papers in files if folds[papers[0].source.issuer] == fold]
+        own = [papers for papers in files if folds[papers[0].source.held_out_with] == fold]
         given = [TrainingBundle(_kind(papers[0]), papers) for papers in own if papers[0].source.ranges]
         loose = [papers[0] for papers in own if not papers[0].source.ranges]
         read = [bundle for bundle in given if not bundle.papers[0].imitated]
@@ -133,12 +140,13 @@ def usable(bundles: Iterable[tuple[int, TrainingBundle]]) -> tuple[list[Training
 
 def first_pass(composed: Iterable[tuple[int, TrainingBundle]], projection: Floats) -> Boundaries:
     bundles, folds = usable(composed)
-    rows, compared = [], []
+    rows, compared, settled = [], [], []
     for bundle in track(bundles, "Comparing pages"):
         evidence = Evidence(bundle.profiles, bundle.vectors, projection)
         rows.append(first_features(evidence))
         compared.append(comparisons(evidence))
-    return Boundaries(bundles, folds, np.concatenate(rows), compared)
+        settled.append(evidence.settled)
+    return Boundaries(bundles, folds, np.concatenate(rows), compared, settled)
 
 
 def second_pass(first: Boundaries, logits: Floats) -> Boundaries:

@@ -33,11 +33,15 @@ USUAL = ReadOptions()
 
 @dataclass(frozen=True)
 class FileVariant:
-    """A file as it is, or as the simulated scanner with this seed would deliver it, or a cheap imitation of that."""
+    """A file as it is, or as the simulated scanner with this seed would deliver it, or a cheap imitation of that.
+
+    With `page`, that page alone.
+    """
 
     path: Path
     scanner: int | None = None
     imitated: bool = False
+    page: int | None = None
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,13 @@ def extract(
         for profiles in pool.map(
             partial(_profiles, cache=cache, options=options), readings, chunksize=1 + len(readings) // 1000
         ):
-            yield Extracted(
-                profiles, page_vectors(profiles, encoded(texts_to_encode(profiles), encoder, cache, layers))
-            )
+            yield with_vectors(profiles, encoder, cache, layers)
+
+
+def with_vectors(
+    profiles: list[Profile], encoder: Encoder, cache: Path | None, layers: int | None = PAGE_LAYERS
+) -> Extracted:
+    return Extracted(profiles, page_vectors(profiles, encoded(texts_to_encode(profiles), encoder, cache, layers)))
 
 
 def pages_of(reading: FileVariant, cache: Path | None = None, options: ReadOptions = USUAL) -> list[Page]:
@@ -73,6 +81,7 @@ def pages_of(reading: FileVariant, cache: Path | None = None, options: ReadOptio
     key = (
         reading.path.read_bytes() + f"{READER_VERSION} {reading.scanner}{'' if options == USUAL else options}".encode()
     )
+    key += b"" if reading.page is None else b" page %d" % reading.page
     return pickle.loads(_cached(cache, "pages", key, lambda: pickle.dumps(_read(reading, options))))
 
 
@@ -88,7 +97,7 @@ def _read(reading: FileVariant, options: ReadOptions) -> list[Page]:
                 from training.data.scan_simulation import scan_pdf
 
                 scan_pdf(path, path := Path(scratch, "scanned.pdf"), reading.scanner)
-            return read_pages(path, options=options)
+            return read_pages(path, reading.page or 0, None if reading.page is None else reading.page + 1, options)
         except PdfError as error:
             raise DataError(f"{reading.path}: {error}") from error
 

@@ -19,8 +19,8 @@ _STREAM_RUN = 50
 class LabelledFile:
     """A labelled bundle, or a single document where `ranges` is None.
 
-    Documents of one `issuer` are held out together. Those that are `alike` share its template, and those in a
-    `stream` came in this order.
+    Documents of one `publisher`, or else of one `issuer`, are held out together. Those that are `alike` share their
+    issuer's template, and those in a `stream` came in this order. A cut before a page in `either` is not scored.
     """
 
     path: Path
@@ -30,6 +30,12 @@ class LabelledFile:
     alike: bool = False
     stream: str | None = None
     generated: bool = False
+    publisher: str | None = None
+    either: tuple[int, ...] = ()
+
+    @property
+    def held_out_with(self) -> str:
+        return self.publisher or self.issuer
 
     def check_pages(self, count: int) -> None:
         if self.ranges and self.ranges[-1][1] != count:
@@ -69,6 +75,7 @@ def _labelled(path: Path) -> LabelledFile:
         stated = json.loads(labels.read_bytes())
         ranges = tuple((start, end) for start, end in stated["ranges"])
         check_ranges(ranges)
+        either = tuple(map(int, stated.get("either", ())))
     except ModelError as error:
         raise DataError(f"{labels}: {error}") from error
     except (ValueError, KeyError, TypeError) as error:
@@ -76,7 +83,7 @@ def _labelled(path: Path) -> LabelledFile:
     kinds = tuple(stated["kinds"]) if stated.get("kinds") else None
     if kinds and len(kinds) != len(ranges):
         raise DataError(f"{labels} gives {len(kinds)} kinds for {len(ranges)} ranges.")
-    return LabelledFile(path, str(stated.get("issuer", path)), ranges, kinds)
+    return LabelledFile(path, str(stated.get("issuer", path)), ranges, kinds, either=either)
 
 
 def _corpus(folder: Path, unpack_to: Path) -> list[LabelledFile]:
@@ -90,6 +97,8 @@ def _corpus(folder: Path, unpack_to: Path) -> list[LabelledFile]:
     return [
         LabelledFile(path, f"{row['stream']}:{row['order'] // _STREAM_RUN}", stream=row["family"])
         if "stream" in row
-        else LabelledFile(path, row["family"], alike=row["same_template"])
+        else LabelledFile(
+            path, row["family"], alike=row["same_template"], publisher=row.get("repo", "").partition("/")[0].lower()
+        )
         for path, row in sorted(rows_by_path.items(), key=lambda item: (item[1].get("order", 0), item[0]))
     ]

@@ -38,9 +38,9 @@ def _plots(suite: dict[str, Any]) -> str:
     calibration.scatter([one["stated"] for one in bins], [one["observed"] for one in bins], sizes, alpha=0.7)
     calibration.set(title="Calibration", xlabel="stated probability of a cut", ylabel="share that are cuts")
     review.plot([point["review_rate"] for point in curve], [point["error_rate"] for point in curve])
-    review.axvline(suite["review"]["rate"], linestyle=":", color="grey", label="needs_review")
+    review.axvline(1 - suite["review"]["documents_passed"], linestyle=":", color="grey", label="needs_review")
     review.set(
-        title="Review against error", xlabel="share of bundles reviewed", ylabel="share of the rest that are wrong"
+        title="Review against error", xlabel="share of documents reviewed", ylabel="share of the rest that are wrong"
     )
     review.set_xlim(-0.02, 1.02)
     review.legend()

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,9 @@ from rich.progress import track
 from model.encoder.base import Encoder
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head
+from model.keys.bundle_keys import BundleKeys
+from model.page.profile import profile_page
+from model.second_look import pages_to_read_again
 from model.splitting import choose, placed, split_pages
 from model.values import Method, Split, SplitOptions
 from pdfio.export import export_parts
@@ -19,9 +22,9 @@ from pdfio.export.verify import verify_parts
 from pdfio.intake.admit import admit
 from pdfio.limits import Limits
 from pdfio.options import ReadOptions
-from training.data.extraction import USUAL, FileVariant, extract, pages_of
+from training.data.extraction import USUAL, Extracted, FileVariant, extract, pages_of, with_vectors
 from training.data.sources import LabelledFile, labelled_folder
-from training.fit.calibration import calibration_error, reliability, review_curve
+from training.fit.calibration import calibration_error, passing, reliability, review_curve
 from training.metrics import Outcome, cuts_of, summarise
 
 REPORT_VERSION = 1
@@ -49,7 +52,7 @@ class Tried:
     export_faults: list[str] = field(default_factory=list)
 
     def outcome(self, method: str) -> Outcome:
-        return Outcome(self.source.ranges or (), self.splits[method].ranges, self.source.kinds)
+        return Outcome.of(self.source.ranges or (), self.splits[method].ranges, self.source.kinds, self.source.either)
 
 
 def evaluate(folders: Sequence[Path], trial: Trial) -> dict[str, Any]:
@@ -72,7 +75,7 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
     for source, pages in zip(sources, shown, strict=True):
         count = len(pages.profiles)
         source.check_pages(count)
-        splits = {}
+        pages, splits = _looked_at_again(source, pages, trial), {}
         for method in Method:
             options = SplitOptions(method, trial.max_pages, every=trial.every if method is Method.EVERY else None)
             splits[method.value] = split_pages(pages.profiles, pages.vectors, trial.checkpoint, options)
@@ -83,11 +86,22 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
                 pages_of(FileVariant(source.path), trial.cache, trial.reading), trial.encoder, trial.cache
             )
             scores = placed(count, range(1, count), trial.reference.logits(pair_features(matrix)), [()] * (count - 1))
-            splits["reference"] = choose(
-                pages.profiles, scores, trial.checkpoint, SplitOptions(max_pages=trial.max_pages)
-            )
+            options = SplitOptions(max_pages=trial.max_pages)
+            splits["reference"] = choose(pages.profiles, scores, trial.checkpoint, options, BundleKeys([], None))
         tried.append(Tried(source, splits, _export_faults(source, splits[MAIN_METHOD]) if trial.verify_export else []))
     return tried
+
+
+def _looked_at_again(source: LabelledFile, pages: Extracted, trial: Trial) -> Extracted:
+    """With the scanned pages that serving would read more closely."""
+    if not any(page.scanned for page in pages.profiles):
+        return pages
+    split = split_pages(pages.profiles, pages.vectors, trial.checkpoint, SplitOptions(max_pages=trial.max_pages))
+    profiles = list(pages.profiles)
+    for index in pages_to_read_again(profiles, split):
+        [page] = pages_of(FileVariant(source.path, page=index), trial.cache, replace(trial.reading, closely=True))
+        profiles[index] = profile_page(page)
+    return with_vectors(profiles, trial.encoder, trial.cache)
 
 
 def _export_faults(source: LabelledFile, split: Split) -> list[str]:
@@ -104,8 +118,9 @@ def _suite(tried: Sequence[Tried], trial: Trial) -> dict[str, Any]:
     probabilities, labels, errors = [], [], []
     for one, split, outcome in zip(tried, splits, outcomes, strict=True):
         true, scored = cuts_of(outcome.true), {boundary.before: boundary for boundary in split.boundaries}
-        probabilities += [boundary.probability for boundary in split.boundaries]
-        labels += [boundary.before in true for boundary in split.boundaries]
+        decided = [boundary for boundary in split.boundaries if boundary.before not in outcome.unscored]
+        probabilities += [boundary.probability for boundary in decided]
+        labels += [boundary.before in true for boundary in decided]
         errors += [
             {
                 "file": str(one.source.path),
@@ -118,6 +133,8 @@ def _suite(tried: Sequence[Tried], trial: Trial) -> dict[str, Any]:
             for before in sorted(true ^ cuts_of(outcome.predicted))
         ]
     passed = [outcome.exact for split, outcome in zip(splits, outcomes, strict=True) if not split.needs_review]
+    documents = [document for split in splits for document in split.documents]
+    right = [right for outcome in outcomes for right in outcome.right]
     bins = reliability(probabilities, labels)
     return {
         "methods": {method: summarise([one.outcome(method) for one in tried]) for method in tried[0].splits},
@@ -125,7 +142,8 @@ def _suite(tried: Sequence[Tried], trial: Trial) -> dict[str, Any]:
         "review": {
             "rate": 1 - len(passed) / len(tried),
             "passed_exact": sum(passed) / len(passed) if passed else None,
-            "curve": review_curve([split.confidence for split in splits], [outcome.exact for outcome in outcomes]),
+            **passing([not document.needs_review for document in documents], right, 1),
+            "curve": review_curve([document.confidence for document in documents], right),
         },
         "errors": errors,
         "export_faults": [fault for one in tried for fault in one.export_faults] if trial.verify_export else None,

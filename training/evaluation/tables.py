@@ -41,10 +41,17 @@ def validation_table(kinds: Mapping[str, Mapping[str, Any]]) -> Table:
         "bundles": "bundles",
         "f1": "F1",
         "exact_bundles": "exact",
-        "review_rate": "reviewed",
-        "passed_exact": "passed exact",
+        "documents_passed": "documents passed",
+        "right_among_passed": "right among them",
     }
     table = Table("", *keys.values(), title="On held-out issuers", title_justify="left", box=box.SIMPLE_HEAD)
     for kind, metrics in kinds.items():
         table.add_row(Text(kind), *(figure(metrics[key]) for key in keys))
+    return table
+
+
+def review_table(bars: Mapping[str, Mapping[str, Any]]) -> Table:
+    table = Table("review_below", "documents passed", "right among them", box=box.SIMPLE_HEAD)
+    for bar, shares in bars.items():
+        table.add_row(bar, *("-" if share is None else f"{share:.4f}" for share in shares.values()))
     return table

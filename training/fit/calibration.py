@@ -10,8 +10,9 @@ from scipy.special import expit
 from model.arrays import Floats
 from model.head.mlp import bent
 
-# Of the bundles that pass without review, this share must be exactly right.
-PASSED_EXACT = 0.98
+# Of the documents that pass without review, this share must be exactly right.
+PASSED_RIGHT = 0.995
+_BARS = np.arange(900, 991, 5) / 1000
 _BINS = 10
 
 
@@ -54,7 +55,7 @@ def best_threshold(logits: Floats, labels: Floats, weights: Floats) -> float:
 
 
 def review_curve(confidences: ArrayLike, exact: ArrayLike) -> list[dict[str, float]]:
-    """For each confidence as the bar: the share of bundles under it, and the share of the others that are wrong."""
+    """For each confidence as the bar: the share of documents under it, and the share of the others that are wrong."""
     order = np.argsort(-np.asarray(confidences), kind="stable")
     passed = np.arange(1, len(order) + 1)
     wrong = np.cumsum(~np.asarray(exact, bool)[order])
@@ -64,12 +65,17 @@ def review_curve(confidences: ArrayLike, exact: ArrayLike) -> list[dict[str, flo
     ]
 
 
-def review_bar(confidences: Sequence[float], exact: Sequence[bool]) -> float:
-    """The lowest confidence at which passed bundles are exact often enough, kept between 0.8 and 0.99."""
-    safe = [
-        point["confidence"] for point in review_curve(confidences, exact) if point["error_rate"] <= 1 - PASSED_EXACT
-    ]
-    return round(min(max(min(safe, default=1), 0.8), 0.99), 3)
+def passing(confidences: ArrayLike, right: ArrayLike, bar: float) -> dict[str, float | None]:
+    """The share of documents that pass at this bar, and the share of those that are right."""
+    passed = np.asarray(confidences) >= bar
+    right_share = float(np.asarray(right)[passed].mean()) if passed.any() else None
+    return {"documents_passed": float(passed.mean()), "right_among_passed": right_share}
+
+
+def review_bar(confidences: ArrayLike, right: ArrayLike) -> float:
+    """The lowest confidence at which passed documents are right often enough, kept between 0.9 and 0.99."""
+    safe = (bar for bar in _BARS if (passing(confidences, right, bar)["right_among_passed"] or 0) >= PASSED_RIGHT)
+    return float(next(safe, _BARS[-1]))
 
 
 def reliability(probabilities: ArrayLike, labels: ArrayLike) -> list[dict[str, float]]:

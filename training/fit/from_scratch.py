@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from rich.progress import track
 
-from model.cues import feature_cues
+from model.cues import DECISIVE_CUES, feature_cues
 from model.encoder.base import Encoder
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head
 from pdfio.options import ReadOptions
 from training.data import dataset
-from training.data.composing import DocumentPages
 from training.data.dataset import Boundaries
+from training.data.documents import DocumentPages
 from training.data.extraction import USUAL, Extractor, extract
 from training.data.sources import LabelledFile, labelled_folder, training_folder
 from training.errors import DataError
@@ -75,7 +75,7 @@ def train(files: Sequence[list[DocumentPages]], plan: Plan, device: str = "cpu")
     projection = dataset.principal_directions(files)
     training, validation = (dataset.first_pass(b, projection) for b in dataset.compose(files, plan.repeats, plan.seed))
     first, head, training, validation = fit_passes(training, validation, plan, device)
-    logits, weights = held_out_logits(head, validation), calibration_weights(validation)
+    logits, weights = validation.with_settled(held_out_logits(head, validation)), calibration_weights(validation)
     review_below, metrics = judge(validation, logits)
     threshold = best_threshold(logits, validation.labels, weights)
     checkpoint = Checkpoint(first, head, projection, threshold, review_below, metrics)
@@ -103,7 +103,7 @@ def _fit_folds(training: Boundaries, plan: Plan, device: str, doing: str) -> Hea
         new_head(training.features, dataset.FOLDS, HIDDEN, plan.seed),
         Rows(training.features, training.labels, weights),
         feature_cues()[: training.features.shape[1]],
-        Schedule(epochs=plan.epochs or max(Schedule.epochs, enough), seed=plan.seed),
+        Schedule(epochs=plan.epochs or max(Schedule.epochs, enough), steady_cues=DECISIVE_CUES, seed=plan.seed),
         device,
         plan.cache / "runs",
         partial(track, description=doing),

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from model.arrays import Floats
+from model.cues import feature_names
 from model.errors import ModelError
 from model.head.checkpoint import Checkpoint
-from model.head.mlp import Head
+from model.head.mlp import Head, by_name
 from pdfio.atomic import write_whole
 from training.data.dataset import Boundaries
 from training.fit.validation import calibration_weights
@@ -85,4 +86,7 @@ def load_replay(path: Path, checkpoint: Checkpoint) -> Replay:
     with np.load(path) as stored:
         if stored["format_version"] != FORMAT_VERSION or stored["model"] != checkpoint.version:
             raise ModelError("checkpoint_mismatch", f"{path} is for another model or format version. {remedy}")
-        return Replay(checkpoint.version, stored["steps"].T, stored["labels"], stored["folds"])
+        steps = stored["steps"].T
+        if checkpoint.stored:
+            steps = by_name(steps, checkpoint.stored.features, feature_names())
+        return Replay(checkpoint.version, steps, stored["labels"], stored["folds"])

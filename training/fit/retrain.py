@@ -9,10 +9,11 @@ from scipy.special import expit
 
 from model.arrays import Floats
 from model.cues import feature_cues
+from model.cues.evidence import Evidence
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head
 from model.splitting import boundary_features
-from training.data.composing import TrainingBundle, papers_of
+from training.data.documents import TrainingBundle, papers_of
 from training.data.extraction import Extractor, FileVariant
 from training.data.sources import LabelledFile
 from training.fit.comparison import Comparison, Measured
@@ -66,7 +67,10 @@ def retrain(
     check_enough([[(0, len(bundle.profiles))] for bundle in bundles.values()])
     names = sorted(bundles)
     features = np.concatenate(
-        [boundary_features(bundles[name].profiles, bundles[name].vectors, base) for name in names]
+        [
+            boundary_features(Evidence(bundles[name].profiles, bundles[name].vectors, base.projection), base)
+            for name in names
+        ]
     )
     labels = np.concatenate([bundles[name].labels for name in names])
     sizes = [len(bundles[name].labels) for name in names]

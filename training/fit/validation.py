@@ -1,6 +1,7 @@
 """What held-out logits say about a head."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,14 @@ import numpy as np
 from decoder import Constraints, decode, posteriors
 from model.arrays import Floats
 from model.head.mlp import Head
+from model.keys.bundle_keys import bundle_keys
+from model.review import checked_documents
+from model.values import SplitOptions
 from training.data.dataset import Boundaries
-from training.fit.calibration import best_bend, log_loss, platt, review_bar
+from training.fit.calibration import best_bend, log_loss, passing, platt, review_bar
 from training.metrics import Outcome, ranges_of, summarise
 
+_TRADE_STEPS = (0.5, 0.8, 0.9, 0.95, 0.98, 0.99)
 _MADE_UP = ("generated", "generated scans")
 
 
@@ -34,24 +39,31 @@ def calibrate(head: Head, validation: Boundaries) -> Head:
 
 
 def judge(validation: Boundaries, logits: Floats) -> tuple[float, dict[str, Any]]:
-    """The confidence under which a bundle needs review, and the metrics for each kind of bundle."""
-    outcomes, confidences = [], []
+    """The confidence under which a document needs review, and the metrics for each kind of bundle."""
+    outcomes, judged = [], []
     for bundle, own in zip(validation.bundles, validation.by_bundle(logits), strict=True):
-        outcomes.append(Outcome(ranges_of(bundle.labels), decode(own).ranges))
-        confidences.append(posteriors(own, outcomes[-1].predicted, Constraints()).bundle)
-    counted = [i for i, weights in enumerate(validation.by_bundle(calibration_weights(validation))) if weights[0]]
-    bar = review_bar([confidences[i] for i in counted], [outcomes[i].exact for i in counted])
+        outcomes.append(outcome := Outcome(ranges_of(bundle.labels), decode(own).ranges))
+        profiles, confidences = bundle.profiles, posteriors(own, outcome.predicted, Constraints()).documents
+        documents = checked_documents(profiles, outcome.predicted, bundle_keys(profiles, SplitOptions()))
+        # A document whose own pages raise a doubt is reviewed at any bar.
+        judged.append(np.where([bool(document.doubts) for document in documents], 0, confidences))
 
+    def documents_of(indices: Sequence[int]) -> tuple[Floats, list[bool]]:
+        return np.concatenate([judged[i] for i in indices]), [right for i in indices for right in outcomes[i].right]
+
+    counted = [i for i, weights in enumerate(validation.by_bundle(calibration_weights(validation))) if weights[0]]
+    bar = review_bar(*documents_of(counted))
     by_kind = defaultdict(list)
     for index, bundle in enumerate(validation.bundles):
         by_kind[bundle.kind].append(index)
-    kinds = validation.row_kinds
-    metrics = {}
+    kinds, metrics = validation.row_kinds, {}
     for kind, indices in sorted(by_kind.items()):
-        passed = Counter(outcomes[i].exact for i in indices if confidences[i] >= bar)
+        passed = Counter(outcomes[i].exact for i in indices if judged[i].min() >= bar)
         metrics[kind] = summarise([outcomes[i] for i in indices]) | {
             "log_loss": log_loss(logits[kinds == kind], validation.labels[kinds == kind]),
             "review_rate": 1 - passed.total() / len(indices),
             "passed_exact": passed[True] / passed.total() if passed else None,
+            **passing(*documents_of(indices), bar),
         }
-    return bar, metrics
+    trade = {str(step): passing(*documents_of(counted), step) for step in sorted({*_TRADE_STEPS, bar})}
+    return bar, {"kinds": metrics, "review": trade}

@@ -96,7 +96,8 @@ class Author:
     def boilerplate(self, genre: str, count: int) -> str:
         """Sentences whose wording belongs to the template."""
         wording = self.habits.stream(genre)
-        phrases = wording.sample(self.issuer.language.sentences[genre], count)
+        sentences = self.issuer.language.sentences[genre]
+        phrases = wording.sample(sentences, min(count, len(sentences)))
         return " ".join(self.fill(phrase, wording).rstrip(".") + "." for phrase in phrases)
 
     def prose(self, genre: str, pages: float) -> list[Block]:

@@ -9,12 +9,22 @@ from random import Random
 from training.generator.author import Author, Job
 from training.generator.jobs import draw_jobs
 from training.generator.kinds import KINDS
-from training.generator.language import LANGUAGE_SHARES, load_language
+from training.generator.language import LANGUAGE_SHARES, Language, load_language
 from training.generator.numbering import Numbering, draw_numbering
 from training.generator.pages import PrintedPage, lay_out
 from training.generator.render import render
-from training.generator.stamps import bates_numbers, continued_numbers, fax_headers, office_stamp, running_numbers
+from training.generator.runs.printing import print_run
+from training.generator.stamps import (
+    Documents,
+    bates_numbers,
+    continued_numbers,
+    fax_headers,
+    office_stamp,
+    running_numbers,
+)
 from training.generator.style import draw_style
+
+_RUN_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,14 @@ def generate_bundle(seed: int, index: int) -> GeneratedBundle:
     """
     rng = Random(f"{seed}/{index}")
     code = rng.choices(list(LANGUAGE_SHARES), list(LANGUAGE_SHARES.values()))[0]
-    jobs = draw_jobs(load_language(code), rng)
+    is_run = Random(f"{seed}/{index}/run").random() < _RUN_SHARE
+    documents, kinds = (print_run if is_run else _print_jobs)(load_language(code), rng)
+    ranges = tuple(pairwise(accumulate(map(len, documents), initial=0)))
+    return GeneratedBundle(render(chain.from_iterable(documents)), ranges, tuple(kinds), code)
+
+
+def _print_jobs(language: Language, rng: Random) -> tuple[Documents, list[str]]:
+    jobs = draw_jobs(language, rng)
     stamp = rng.choices(("none", "bates", "fax", "running numbers"), (82, 7, 6, 5))[0]
     own_numbers = stamp != "running numbers" or rng.random() < 0.3
     documents = [_print(job, rng, numbered=own_numbers) for job in jobs]
@@ -46,12 +63,7 @@ def generate_bundle(seed: int, index: int) -> GeneratedBundle:
         documents = running_numbers(documents, jobs[0].issuer, rng)
     elif jobs[0].issuer is jobs[-1].issuer and len(jobs) > 1 and rng.random() < 0.08:
         documents = continued_numbers(documents, draw_numbering(jobs[0].issuer))
-    return GeneratedBundle(
-        pdf=render(chain.from_iterable(documents)),
-        ranges=tuple(pairwise(accumulate(map(len, documents), initial=0))),
-        kinds=tuple(job.kind for job in jobs),
-        language=code,
-    )
+    return documents, [job.kind for job in jobs]
 
 
 def write_bundle(folder: Path, seed: int, index: int) -> None:

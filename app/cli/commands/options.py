@@ -38,6 +38,9 @@ class SharedOptions:
     password: Annotated[str | None, Option(help="Opens an encrypted file.", envvar="UNBUNDLE_PASSWORD")] = None
     blank_pages: Annotated[Keeping, Option(help="Keep blank pages in the parts, or leave them out.")] = Keeping.KEEP
     separators: Annotated[Keeping, Option(help="Keep separator sheets in the parts, or leave them out.")] = Keeping.KEEP
+    key: Annotated[str | None, Option(help="Cut where the value of this label changes, as in 'Employee No'.")] = None
+    key_pattern: Annotated[str | None, Option(help="The same, by a regular expression with one group.")] = None
+    review_below: Annotated[float | None, Option(help="A document needs review under this confidence.")] = None
     continuity: Annotated[bool, Option("--continuity", help="In the result: say where text runs on.")] = False
     metadata: Annotated[str | None, Option(help="A JSON object of your own, given back in the result.")] = None
     name: Annotated[

@@ -95,6 +95,8 @@ def evaluate(
         Console().print(metrics_table(name, suite["methods"]))
         print(f"  reviewed: {figure(suite['review']['rate'])}")
         print(f"  exact among the rest: {figure(suite['review']['passed_exact'])}")
+        print(f"  documents passed: {figure(suite['review']['documents_passed'])}")
+        print(f"  right among them: {figure(suite['review']['right_among_passed'])}")
         print(f"  calibration error: {figure(suite['calibration']['error'])}")
         if verify_export:
             print(f"  export differences: {len(suite['export_faults'])}", *suite["export_faults"], sep="\n    ")

@@ -1,0 +1,1 @@
+"""Keys: labelled values that hold within a document and change between documents."""

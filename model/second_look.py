@@ -1,0 +1,41 @@
+"""Which scanned pages to read again, more closely. OCR is spent only where it may change the answer."""
+
+from collections.abc import Iterator, Sequence
+
+from model.content_pages import content_pages
+from model.keys.tracks import Track, follow
+from model.page.profile import Profile
+from model.values import Split
+
+_DOUBTFUL = (0.03, 0.97)
+# Shares of the page.
+_NEAR = 0.012
+
+
+def pages_to_read_again(profiles: Sequence[Profile], split: Split) -> list[int]:
+    """Those beside a doubtful boundary, and those with unread print where the other pages have their key."""
+    if not any(map(_partly_read, profiles)):
+        return []
+    sheets = content_pages(profiles)
+    doubtful = {one.before for one in split.boundaries if _DOUBTFUL[0] < one.probability < _DOUBTFUL[1]}
+    wanted = {
+        side for index, position in enumerate(sheets.scored) if position in doubtful for side in (index, index + 1)
+    }
+    pages = [profiles[index] for index in sheets.content]
+    for track in follow(pages):
+        if track.is_key:
+            wanted.update(_unread_places(track, pages))
+    return [sheets.content[index] for index in sorted(wanted) if _partly_read(pages[index])]
+
+
+def _partly_read(page: Profile) -> bool:
+    return page.scanned and any(not cell.text for cell in page.cells)
+
+
+def _unread_places(track: Track, pages: Sequence[Profile]) -> Iterator[int]:
+    for earlier, later, _, in_place in track.steps:
+        box = later.found
+        for index in range(earlier.page + 1, later.page) if in_place else ():
+            unread = (cell for cell in pages[index].cells if not cell.text)
+            if any(abs(cell.top - box.top) < _NEAR and abs(cell.left - box.left) < 2 * _NEAR for cell in unread):
+                yield index
