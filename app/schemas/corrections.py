@@ -31,7 +31,7 @@ class DocumentFields(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    kind: Kind | None = Field(None, description="A known kind or a new one. `Time sheet` becomes `time_sheet`.")
+    kind: Kind | None = Field(default=None, description="A known kind or a new one. `Time sheet` becomes `time_sheet`.")
     issuer: Text | None = None
     date: IsoDate | None = None
     reference: Text | None = None
@@ -42,7 +42,7 @@ class DocumentCorrection(DocumentFields):
     """Null says that the document has no such value. A field that is absent stays as it is."""
 
     key: Text | None = None
-    filename: Text | None = Field(None, description="Null gives the name from the template again.")
+    filename: Text | None = Field(default=None, description="Null gives the name from the template again.")
 
 
 class Correction(BaseModel):

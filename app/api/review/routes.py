@@ -47,7 +47,7 @@ async def get_review_page() -> Response:
     return await get_review_file("index.html")
 
 
-@router.get("/review/{name}", include_in_schema=False)
+@router.get("/review/{name:path}", include_in_schema=False)
 async def get_review_file(name: str) -> Response:
     if name not in _files():
         raise ServiceError("not_found", "Nothing is at this address. The review page is at /review.")
@@ -56,5 +56,6 @@ async def get_review_file(name: str) -> Response:
 
 @cache
 def _files() -> dict[str, bytes]:
-    files = {path.name: path.read_bytes() for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+    paths = [path for path in _STATIC.rglob("*") if path.suffix in _MEDIA_TYPES]
+    files = {path.relative_to(_STATIC).as_posix(): path.read_bytes() for path in paths}
     return files | {"reasons.js": f"export const REASONS = {json.dumps(REASONS)};\n".encode()}

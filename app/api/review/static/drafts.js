@@ -1,19 +1,62 @@
-// Unconfirmed work survives a reload or a closed tab. A draft holds page numbers and nothing from the pages.
+// Unconfirmed work. Each tab has a draft of its own, and leaves a copy for the day when it has been closed.
 
-const PREFIX = "unbundle.draft.1.";
+import { randomId } from "./ui.js";
 
-export function saveDraft({ bundle, decisions, ranges, doubts }) {
-  if (!decisions.length) return dropDraft(bundle.id);
-  const disputed = [...doubts.keys()].filter((position) => doubts.get(position) === "disputed");
-  const draft = { revision: bundle.revision, expires: bundle.expires_at, decisions, disputed, ranges };
-  localStorage.setItem(PREFIX + bundle.id, JSON.stringify(draft));
+const PREFIX = "unbundle.draft.2.";
+const RELEASE_0_1 = "unbundle.draft.1.";
+
+const read = (storage, key) => JSON.parse(storage.getItem(key));
+
+const copies = (prefix) => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+
+export const hasDrafts = () => copies(PREFIX).length > 0;
+
+/** This tab's draft, or else the latest that another tab left, which is then `adopted`. */
+export function loadDraft(id) {
+  const own = read(sessionStorage, PREFIX + id);
+  if (own) return own;
+  const [latest] = copies(`${PREFIX}${id}.`).map((key) => read(localStorage, key)).sort((a, b) => b.time - a.time);
+  if (latest) sessionStorage.setItem(PREFIX + id, JSON.stringify(latest));
+  return latest && { ...latest, adopted: true };
 }
 
-export const loadDraft = (id) => JSON.parse(localStorage.getItem(PREFIX + id));
+/** `saving` says that the plan has been sent, so that a reload can tell its own confirmation from another's. */
+export function saveDraft(plan, saving = false) {
+  const { bundle, steps, disputed } = plan;
+  dropDraft(bundle.id);
+  if (!steps.length && !disputed.length && !saving) return;
+  const draft = { revision: bundle.revision, expires: bundle.expires_at, steps, disputed, mine: [...plan.mine()] };
+  sessionStorage.setItem(PREFIX + bundle.id, JSON.stringify({ ...leaveCopy(bundle.id, draft), saving }));
+}
 
-export const dropDraft = (id) => localStorage.removeItem(PREFIX + id);
+/** Each copy has a new name, so a tab removes only what it wrote or adopted, and never another's later work. */
+function leaveCopy(id, draft) {
+  const named = { ...draft, time: Date.now(), copy: `${PREFIX}${id}.${randomId()}` };
+  localStorage.setItem(named.copy, JSON.stringify(named));
+  return named;
+}
 
-export function dropExpiredDrafts() {
-  const ids = Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? [key.slice(PREFIX.length)] : []));
-  for (const id of ids) if (new Date(loadDraft(id).expires) < new Date()) dropDraft(id);
+export function dropDraft(id) {
+  localStorage.removeItem(read(sessionStorage, PREFIX + id)?.copy);
+  sessionStorage.removeItem(PREFIX + id);
+}
+
+export function dropEveryDraft(id = "") {
+  dropDraft(id);
+  for (const key of copies(PREFIX + id)) localStorage.removeItem(key);
+}
+
+/** Remove the copies whose bundles have expired, and convert those of the first release, which held only cuts. */
+export function tidyDrafts() {
+  for (const key of copies(RELEASE_0_1)) {
+    const { revision, expires, decisions, ranges } = read(localStorage, key);
+    const steps = decisions.map(([page, cut]) => [[`cut/${page}`, cut]]);
+    const mine = ranges.map(([start]) => [`cut/${start}`, true]);
+    leaveCopy(key.slice(RELEASE_0_1.length), { revision, expires, steps, disputed: [], mine });
+    localStorage.removeItem(key);
+  }
+  for (const key of copies(PREFIX)) {
+    const { expires } = read(localStorage, key);
+    if (expires && new Date(expires) < new Date()) localStorage.removeItem(key);
+  }
 }

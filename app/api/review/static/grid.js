@@ -1,116 +1,108 @@
-// The thumbnails. A page keeps its place whatever is cut, and only the rows in sight exist.
+// The thumbnails. A page keeps its place whatever is cut or moved, and only the rows in sight exist.
 
-import { fromTemplate, setIcon, setText } from "./dom.js";
-import { WIDTHS } from "./previews.js";
-import { MARKS, describePage, titleOf } from "./wording.js";
+import { toggleCut } from "./edits.js";
+import { Picture, WIDTHS } from "./previews.js";
+import { Component, Icon, classes, html, redraw } from "./ui.js";
+import { MARKS, describePage, fateOf, titleOf } from "./wording.js";
 
-const NARROWEST_CELL = 128;
-const ROW = 200;
 const MARGIN = 16;
 const SPARE_ROWS = 1;
+// A cell's narrowest width, as a share of its height.
+const SHAPE = 0.62;
 
-export class Grid {
-  #cells = new Map();
-  #sheet = document.createElement("div");
-  #view = null;
-  columns = 1;
+/** Measured from the element. The style sheet chooses the height of a row. */
+export const layout = { columns: 1, cell: 0, row: 200, rowsInSight: 0, firstRow: 0 };
 
-  /** `onPage` and `onGap` are told the position that was clicked. */
-  constructor(element, onPage, onGap) {
-    this.element = element;
-    element.append(this.#sheet);
-    element.addEventListener("scroll", () => this.#fill(), { passive: true });
-    element.addEventListener("click", ({ target }) => {
-      const cell = target.closest(".page");
-      if (cell) (target.closest(".gap") ? onGap : onPage)(Number(cell.dataset.page));
-    });
-    new ResizeObserver(() => {
-      if (!this.#view) return;
-      this.draw(this.#view);
-      this.reveal(this.#view.position);
-    }).observe(element);
+export class Grid extends Component {
+  #attach = (element) => (this.element = element ?? this.element);
+  #observer = new ResizeObserver(() => this.#measure());
+
+  componentDidMount() {
+    this.#observer.observe(this.element);
   }
 
-  get pagesInSight() {
-    return this.columns * Math.max(1, Math.floor(this.element.clientHeight / ROW));
+  componentWillUnmount() {
+    this.#observer.disconnect();
   }
 
-  clear() {
-    this.#view = null;
-    this.#cells.clear();
-    this.#sheet.replaceChildren();
-    this.element.removeAttribute("aria-activedescendant");
+  componentDidUpdate() {
+    if (this.visits !== this.props.desk.visits) this.#reveal();
   }
 
-  draw(view) {
-    this.#view = view;
-    const width = this.element.clientWidth - 2 * MARGIN;
-    this.columns = Math.max(1, Math.floor(width / NARROWEST_CELL));
-    this.cellWidth = Math.floor(width / this.columns);
-    this.#sheet.style.height = `${Math.ceil(view.cuts.bundle.pages / this.columns) * ROW + MARGIN}px`;
-    for (const [page, cell] of this.#cells) this.#paint(cell, page);
-    this.#fill();
-    this.element.setAttribute("aria-activedescendant", `page-${view.position}`);
+  #measure() {
+    const { clientWidth, clientHeight } = this.element;
+    const width = clientWidth - 2 * MARGIN;
+    const row = parseInt(getComputedStyle(this.element).getPropertyValue("--row"));
+    const columns = Math.max(1, Math.floor(width / (row * SHAPE)));
+    const isReshaped = columns !== layout.columns || row !== layout.row || !this.isMeasured;
+    Object.assign(layout, { row, columns, cell: Math.floor(width / columns), rowsInSight: Math.ceil(clientHeight / row) });
+    this.isMeasured = true;
+    redraw().then(() => isReshaped && this.#reveal());
   }
 
-  /** Bring a page into sight: by the least movement if it is near, and to the middle if it is far. */
-  reveal(page) {
+  /** Bring the chosen page into sight: by the least movement if it is near, and to the middle if it is far. */
+  #reveal() {
     const { scrollTop, clientHeight } = this.element;
-    const top = Math.floor(page / this.columns) * ROW;
-    const least = Math.min(top, Math.max(scrollTop, top + ROW + MARGIN - clientHeight));
-    this.element.scrollTop = Math.abs(least - scrollTop) > ROW ? top - (clientHeight - ROW) / 2 : least;
-    this.#fill();
+    const { position, visits } = this.props.desk;
+    const top = Math.floor(position / layout.columns) * layout.row;
+    const least = Math.min(top, Math.max(scrollTop, top + layout.row + MARGIN - clientHeight));
+    const middle = top - (clientHeight - layout.row - MARGIN) / 2;
+    this.element.scrollTop = Math.abs(least - scrollTop) > layout.row ? middle : least;
+    this.visits = visits;
+    this.#scrolled();
   }
 
-  #fill() {
-    if (!this.#view) return;
-    const { cuts, previews, position } = this.#view;
-    const { scrollTop, clientHeight } = this.element;
-    const first = Math.max(0, Math.floor(scrollTop / ROW) - SPARE_ROWS) * this.columns;
-    const end = Math.min(cuts.bundle.pages, (Math.ceil((scrollTop + clientHeight) / ROW) + SPARE_ROWS) * this.columns);
+  #scrolled = () => {
+    const firstRow = Math.floor(this.element.scrollTop / layout.row);
+    if (firstRow !== layout.firstRow) redraw();
+    layout.firstRow = firstRow;
+  };
+
+  #clicked = ({ target }) => {
+    const { desk } = this.props;
+    const page = Number(target.closest(".page")?.dataset.page);
+    if (Number.isNaN(page)) return;
+    // A first click on a doubt shows it: nobody should change a cut that they have not seen.
+    const isUnseen = desk.plan.open.includes(page) && page !== desk.position;
+    if (target.closest(".gap") && !isUnseen) toggleCut(desk, page);
+    else desk.moveTo(page);
+  };
+
+  render({ desk, facing }) {
+    const { columns, row, firstRow, rowsInSight } = layout;
+    const { pages } = desk.bundle;
+    const first = Math.max(0, firstRow - SPARE_ROWS) * columns;
+    const end = this.isMeasured ? Math.min(pages, (firstRow + rowsInSight + 1 + SPARE_ROWS) * columns) : 0;
     // A screen reader stays on the chosen page even when it is scrolled away.
-    const needed = new Set([position, ...Array.from({ length: end - first }, (_, index) => first + index)]);
-    for (const [page, cell] of this.#cells) {
-      if (needed.has(page)) continue;
-      previews.forget(cell.querySelector("img"));
-      cell.remove();
-      this.#cells.delete(page);
-    }
-    for (const page of needed) if (!this.#cells.has(page)) this.#add(page);
+    const shown = new Set([desk.position, ...Array.from({ length: end - first }, (_, index) => first + index)]);
+    const cell = (page) => html`<${Cell} key=${page} desk=${desk} page=${page} isFacing=${page === facing} />`;
+    return html`<div id="grid" role="listbox" aria-label="Pages" aria-describedby="grid-help" tabindex="0"
+      aria-activedescendant="page-${desk.position}" ref=${this.#attach} onScroll=${this.#scrolled} onClick=${this.#clicked}>
+      <div style=${{ height: `${Math.ceil(pages / columns) * row + MARGIN}px` }}>
+        ${[...shown].sort((a, b) => a - b).map(cell)}
+      </div>
+    </div>`;
   }
+}
 
-  #add(page) {
-    const { cuts, previews } = this.#view;
-    const cell = fromTemplate("page-template");
-    Object.assign(cell, { id: `page-${page}`, ariaPosInSet: page + 1, ariaSetSize: cuts.bundle.pages });
-    cell.dataset.page = page;
-    previews.show(cell.querySelector("img"), page, WIDTHS.thumbnail);
-    this.#paint(cell, page);
-    this.#cells.set(page, cell);
-    this.#sheet.insertBefore(cell, [...this.#sheet.children].find((other) => Number(other.dataset.page) > page));
-  }
-
-  #paint(cell, page) {
-    const { cuts, position } = this.#view;
-    const index = cuts.documentOf[page];
-    const [start, end] = cuts.ranges[index];
-    const [mark, column, starts] = [cuts.markOf(page), page % this.columns, page === start];
-    const states = { starts, ends: page === end - 1, dropped: cuts.dropped.has(page), facing: page === position - 1 };
-    cell.className = ["page", mark, ...Object.keys(states).filter((name) => states[name])].filter(Boolean).join(" ");
-    cell.ariaSelected = String(page === position);
-    cell.ariaLabel = describePage(cuts, page);
-    cell.style.left = `${MARGIN + column * this.cellWidth}px`;
-    cell.style.top = `${MARGIN + Math.floor(page / this.columns) * ROW}px`;
-    cell.style.width = `${this.cellWidth}px`;
-    cell.style.setProperty("--span", Math.min(end - page, this.columns - column));
-
-    cell.querySelector(".label").hidden = !starts && column > 0;
-    setText(cell.querySelector("b"), String(index + 1));
-    setText(cell.querySelector("bdi"), starts ? titleOf(cuts, start) : "continued");
-    setText(cell.querySelector(".folio"), states.dropped ? `${page + 1} · left out` : String(page + 1));
-    const gap = cell.querySelector(".gap");
-    gap.hidden = page === 0;
-    gap.title = cuts.open.includes(page) && page !== position ? "Look at this doubt" : starts ? "Join" : "Cut here";
-    setIcon(gap, MARKS[mark]?.icon ?? (starts || !mark ? "cut" : "join"));
-  }
+function Cell({ desk, page, isFacing }) {
+  const { plan, position } = desk;
+  const range = plan.rangeAt(page);
+  const [mark, fate, column, starts] = [plan.markOf(page), fateOf(plan, page), page % layout.columns, page === range.start];
+  const style = {
+    left: `${MARGIN + column * layout.cell}px`,
+    top: `${MARGIN + Math.floor(page / layout.columns) * layout.row}px`,
+    width: `${layout.cell}px`,
+    "--span": Math.min(range.end - page, layout.columns - column),
+  };
+  const look = classes("page", mark, starts && "starts", page === range.end - 1 && "ends", fate && "gone", isFacing && "facing");
+  const label = !range.number ? "No document" : starts ? titleOf(plan, range) : "continued";
+  const hint = plan.open.includes(page) && page !== position ? "Look at this doubt" : starts ? "Join" : "Cut here";
+  return html`<div id="page-${page}" class=${look} style=${style} data-page=${page} role="option" aria-selected=${page === position}
+    aria-label=${describePage(plan, page)} aria-posinset=${page + 1} aria-setsize=${plan.bundle.pages}>
+    ${(starts || column === 0) && html`<span class="label">${range.number && html`<b>${range.number}</b>`}<bdi>${label}</bdi></span>`}
+    <span class="thumb"><${Picture} desk=${desk} page=${page} width=${WIDTHS.thumbnail} /></span>
+    <span class="folio">${page + 1}${fate && ` · ${fate}`}</span>
+    ${(page > 0 || mark) && html`<span class="gap" title=${hint}><${Icon} name=${MARKS[mark]?.icon ?? (starts || !mark ? "cut" : "join")} /></span>`}
+  </div>`;
 }

@@ -1,43 +1,132 @@
-// The two pages around the chosen boundary, with what the model made of it.
+// The two pages around the chosen boundary, and why it is in doubt: beside the thumbnails, or at full size.
 
-import { byId, setEnabled, setIcon, setItems, setPill, setText, shown } from "./dom.js";
-import { WIDTHS } from "./previews.js";
-import { MARKS, chanceAt, reasonsAt } from "./wording.js";
+import { Modal } from "./dialogs.js";
+import { accept, decide, settle, toDoubt, toggleDrop, turn } from "./edits.js";
+import { askWhereTo } from "./moving.js";
+import { Spoken } from "./notices.js";
+import { Picture, WIDTHS } from "./previews.js";
+import { Button, Component, Icon, Pill, classes, html, redraw } from "./ui.js";
+import { MARKS, chanceAt, concernsAt, fateOf, signsAt } from "./wording.js";
 
-export function drawInspector({ cuts, previews, position }) {
-  const [cut, mark, reasons] = [cuts.isCut(position), cuts.markOf(position), reasonsAt(cuts, position)];
-  const title = cut ? `Cut between pages ${position} and ${position + 1}` : `Pages ${position} and ${position + 1} are joined`;
-  setText(byId("gap-title"), position ? title : "Start of the bundle");
-  setPill(byId("gap-mark"), MARKS[mark]?.name, mark);
-  setText(byId("gap-state"), chanceAt(cuts, position));
-  setText(byId("reasons-title"), reasons.length ? "Signs of a new document" : cut ? null : "No clear sign of a new document");
-  setItems(byId("reasons"), reasons);
-  for (const [id, pressed] of [["cut", cut], ["join", !cut]]) {
-    byId(id).ariaPressed = String(pressed);
-    setEnabled(byId(id), position > 0 && !cuts.bundle.password_protected);
-  }
+const SCALES = [1, 1.5, 2, 3];
 
-  const spread = byId("spread");
-  spread.className = [cut ? "apart" : "together", mark ?? "", position ? "" : "first"].join(" ");
-  setIcon(spread.querySelector(".seam"), cut ? "cut" : "join");
-  spread.querySelectorAll("figure").forEach((figure, side) => {
-    const page = position - 1 + side;
-    if (page < 0) return;
-    previews.show(figure.querySelector("img"), page, WIDTHS.page);
-    figure.querySelector("button").ariaLabel = `View page ${page + 1} at full size`;
-    setText(figure.querySelector("figcaption"), `Page ${page + 1} · document ${cuts.documentOf[page] + 1}`);
-  });
-  setText(byId("download-part").querySelector("span"), `Download document ${cuts.documentOf[position] + 1}`);
+/** The page to show beside the chosen one: the other that a doubt is about, or else the last with anything on it. */
+export function facingPage({ plan, position }) {
+  const marked = plan.doubts.get(position)?.evidence.map((mark) => mark.page).filter((page) => page < position) ?? [];
+  if (marked.length) return Math.max(...marked);
+  let page = position - 1;
+  while (page > 0 && plan.empty.has(page)) page -= 1;
+  return page;
 }
 
-export async function zoom({ previews, position }) {
-  const images = [...byId("zoom-pages").children];
-  setText(byId("zoom-title"), position ? `Pages ${position} and ${position + 1}` : "Page 1");
-  images.forEach((image, side) => {
-    const page = position - 1 + side;
-    Object.assign(image, { hidden: page < 0, alt: `Page ${page + 1}` });
-    if (page >= 0) previews.show(image, page, WIDTHS.full);
-  });
-  await shown(byId("zoom"));
-  for (const image of images) previews.forget(image);
+export function setZoom(desk, scale) {
+  desk.zoom = scale;
+  redraw();
+}
+
+export const zoomBy = (desk, step) => setZoom(desk, SCALES[SCALES.indexOf(desk.zoom) + step] ?? desk.zoom);
+
+export function Inspector({ desk }) {
+  return html`<section id="inspector" aria-label="The chosen boundary">
+    <${Verdict} desk=${desk} />
+    <${Spread} desk=${desk} width=${WIDTHS.page} onPage=${() => setZoom(desk, SCALES[0])} />
+  </section>`;
+}
+
+export class FullSize extends Component {
+  #attach = (element) => (this.pages = element);
+
+  componentDidUpdate() {
+    if (this.position !== this.props.desk.position) this.pages.scrollTo(0, 0);
+    this.position = this.props.desk.position;
+  }
+
+  componentDidMount() {
+    this.position = this.props.desk.position;
+    this.pages.focus();
+  }
+
+  render({ desk }) {
+    return html`<${Modal} id="zoom" aria-label="Pages at full size" onClose=${() => setZoom(desk, null)}>
+      <header>
+        <${Verdict} desk=${desk} />
+        <div class="tools">
+          <${Button} icon="minus" label="Smaller" off=${desk.zoom === SCALES[0]} onPress=${() => zoomBy(desk, -1)} />
+          <${Button} icon="plus" label="Larger" off=${desk.zoom === SCALES.at(-1)} onPress=${() => zoomBy(desk, 1)} />
+          <${Button} hint="N" off=${!desk.plan.open.length} onPress=${() => toDoubt(desk, 1)}>Next doubt<//>
+          <${Button} onPress=${() => setZoom(desk, null)}>Close<//>
+        </div>
+      </header>
+      <div id="zoom-pages" tabindex="0" role="group" aria-label="Pages" ref=${this.#attach} style=${{ "--scale": desk.zoom }}>
+        <${Spread} desk=${desk} width=${WIDTHS.full} />
+      </div>
+      <${Spoken} />
+    <//>`;
+  }
+}
+
+function Verdict({ desk }) {
+  const { plan, position, busy } = desk;
+  const [cut, mark, signs] = [plan.get("cut", position), plan.markOf(position), signsAt(plan, position)];
+  const pages = `${position} and ${position + 1}`;
+  const title = !position ? "Start of the bundle" : cut ? `Cut between pages ${pages}` : `Pages ${pages} are joined`;
+  const choice = (value, icon, name) => html`<${Button} icon=${icon} hint=${name[0]} aria-pressed=${cut === value}
+    off=${!position || Boolean(busy)} onPress=${() => decide(desk, value)}>${name}<//>`;
+  const side = (whose, name) => html`<${Button} onPress=${() => settle(desk, whose, position)}>${name}<//>`;
+  return html`<div class="verdict">
+    <h2><span>${title}</span> ${mark && html`<${Pill} tone=${mark}>${MARKS[mark].name}<//>`}</h2>
+    <div class="tools">
+      ${mark === "disputed" && [side("mine", "Use mine here"), side("theirs", "Keep theirs here")]}
+      ${mark !== "disputed" && plan.open.includes(position) && html`<${Button} hint="A" onPress=${() => accept(desk)}>Accept<//>`}
+      <div class="choice" role="group" aria-label="Cut or join">${choice(true, "cut", "Cut")}${choice(false, "join", "Join")}</div>
+    </div>
+    <div class="why">
+      ${concernsAt(plan, position).map((text) => html`<p class="concern">${text}</p>`)}
+      <p>${chanceAt(plan, position)}</p>
+      ${signs.length > 0 && html`<p class="muted signs">For a cut: ${signs.join(" ")}</p>`}
+    </div>
+  </div>`;
+}
+
+function Spread({ desk, width, onPage }) {
+  const { plan, position } = desk;
+  const [cut, facing] = [plan.get("cut", position), facingPage(desk)];
+  const sheet = (page) => html`<${Sheet} desk=${desk} page=${page} width=${width} onPage=${onPage} />`;
+  return html`<div class=${classes("spread", cut ? "apart" : "together", plan.markOf(position))}>
+    ${position ? sheet(facing) : html`<div></div>`}
+    <div class="seam">
+      ${position > 0 && html`<${Icon} name=${cut ? "cut" : "join"} />`}
+      ${position - facing > 1 && html`<small>${position - facing - 1} not shown</small>`}
+    </div>
+    ${sheet(position)}
+  </div>`;
+}
+
+function Sheet({ desk, page, width, onPage }) {
+  const { plan } = desk;
+  const evidence = plan.evidence.get(page) ?? [];
+  const content = html`<${Picture} desk=${desk} page=${page} width=${width} />
+    ${evidence.map((mark) => html`<span class="evidence" style=${placeOf(mark, plan.get("turn", page))}></span>`)}`;
+  const isDropped = plan.get("drop", page);
+  const tool = (icon, label, onPress) => html`<${Button} class="quiet" icon=${icon} label=${label} off=${Boolean(desk.busy)} onPress=${onPress} />`;
+  return html`<figure class=${classes(isDropped && "gone")}>
+    <figcaption>
+      <span>Page ${page + 1} · ${isDropped ? fateOf(plan, page) : `document ${plan.documentOf(page).number}`}</span>
+      ${tool("turn", `Turn page ${page + 1}`, () => turn(desk, 90, page))}
+      ${tool(isDropped ? "undo" : "drop", isDropped ? `Put page ${page + 1} back` : `Leave page ${page + 1} out`, () => toggleDrop(desk, page))}
+      ${tool("move", `Move page ${page + 1}`, () => askWhereTo(desk, page))}
+    </figcaption>
+    ${onPage
+      ? html`<button class="sheet" aria-label="View page ${page + 1} at full size" onClick=${onPage}>${content}</button>`
+      : html`<div class="sheet" role="img" aria-label="Page ${page + 1}">${content}</div>`}
+  </figure>`;
+}
+
+/** A mark's box is on the upright page, which is the page as it came after the mark's own `turn`. */
+function placeOf({ box, turn: upright = 0 }, shown) {
+  let [left, top, right, bottom] = box;
+  for (let degrees = (shown - upright + 360) % 360; degrees > 0; degrees -= 90) {
+    [left, top, right, bottom] = [1 - bottom, left, 1 - top, right];
+  }
+  return { inset: [top, 1 - right, 1 - bottom, left].map((share) => `${share * 100}%`).join(" ") };
 }

@@ -1,6 +1,8 @@
-// Pictures of one bundle's pages. Only what is still wanted when its turn comes is fetched, largest first.
+// Pictures of one bundle's pages. Only what the last drawing asked for is fetched, largest first.
 
 import { getPreview } from "./api.js";
+import { notify } from "./notices.js";
+import { html, redraw } from "./ui.js";
 
 export const WIDTHS = { thumbnail: 200, page: 1000, full: 2000 };
 // A browser opens six connections to a host, and a confirmation must not wait behind pictures.
@@ -13,65 +15,67 @@ export class Previews {
   #wanted = new Map();
   #fetching = new Set();
   #failed = new Set();
+  #isOpen = true;
 
-  constructor(bundle) {
-    this.bundle = bundle;
+  /** While it is `locked`, nothing is fetched. */
+  constructor(bundle, locked) {
+    Object.assign(this, { bundle, locked });
   }
 
-  /** Put a page in an <img>. Its thumbnail, if at hand, stands in until the picture arrives. */
-  show(image, page, width) {
-    const key = `${page}/${width}`;
-    const url = this.#urls.get(key) ?? this.#urls.get(`${page}/${WIDTHS.thumbnail}`);
-    if (!url) image.removeAttribute("src");
-    else if (image.src !== url) image.src = url;
-    this.#wanted.delete(image);
-    if (this.#urls.has(key) || this.bundle.password_protected) return;
-    this.#wanted.set(image, { key, page, width });
+  /** Call this as a drawing begins. */
+  wantAfresh() {
+    this.#wanted.clear();
     queueMicrotask(() => this.#fetchMore());
   }
 
-  forget(image) {
-    this.#wanted.delete(image);
+  /** A picture's address. A smaller one, if at hand, stands in until it arrives. */
+  urlOf(page, width, turn) {
+    const keyAt = (size) => `${page}/${size}/${turn}`;
+    if (!this.#urls.has(keyAt(width))) this.#wanted.set(keyAt(width), { page, width, turn });
+    const best = Object.values(WIDTHS).findLast((size) => size <= width && this.#urls.has(keyAt(size)));
+    return this.#urls.get(keyAt(best));
   }
 
   close() {
-    this.#wanted.clear();
+    this.#isOpen = false;
     for (const url of this.#urls.values()) URL.revokeObjectURL(url);
-    this.#urls.clear();
   }
 
   #fetchMore() {
-    if (this.#fetching.size >= AT_ONCE) return;
-    for (const wish of [...this.#wanted.values()].sort((a, b) => b.width - a.width)) {
-      if (this.#fetching.size < AT_ONCE && !this.#fetching.has(wish.key) && !this.#failed.has(wish.key)) this.#fetch(wish);
+    if (this.locked || !this.#isOpen) return;
+    for (const [key, wish] of [...this.#wanted].sort(([, a], [, b]) => b.width - a.width)) {
+      if (this.#fetching.size < AT_ONCE && !this.#fetching.has(key) && !this.#failed.has(key)) this.#fetch(key, wish);
     }
   }
 
-  async #fetch({ key, page, width }) {
+  async #fetch(key, { page, width, turn }) {
     this.#fetching.add(key);
     try {
-      this.#keep(key, await getPreview(this.bundle.id, page, width));
-    } catch {
+      const picture = await getPreview(this.bundle, page, width, turn);
+      if (this.#isOpen) this.#keep(key, picture);
+    } catch (problem) {
       this.#failed.add(key);
+      this.lastFailed = key;
+      if (this.#isOpen) notify("previews", `Page ${page + 1} cannot be shown. ${problem.message}`, "bad");
       setTimeout(() => this.#failed.delete(key) && this.#fetchMore(), RETRY_SECONDS * 1000);
     }
     this.#fetching.delete(key);
-    this.#fetchMore();
+    redraw();
   }
 
   #keep(key, picture) {
-    const images = [...this.#wanted.keys()].filter((image) => this.#wanted.get(image).key === key);
-    // The browser's own cache has a picture that nobody waits for any more.
-    if (!images.length) return;
     this.#urls.set(key, URL.createObjectURL(picture));
-    for (const image of images) {
-      image.src = this.#urls.get(key);
-      this.#wanted.delete(image);
-    }
+    if (key === this.lastFailed) notify("previews", null);
     if (this.#urls.size > KEPT) {
       const [[oldest, url]] = this.#urls;
       URL.revokeObjectURL(url);
       this.#urls.delete(oldest);
     }
   }
+}
+
+/** A page as it will be in its file, or an empty sheet while it is on its way. */
+export function Picture({ desk, page, width }) {
+  const url = desk.previews.urlOf(page, width, desk.plan.get("turn", page));
+  return url ? html`<img src=${url} alt="" draggable=${false} />` : html`<span class="awaited"></span>`;
 }

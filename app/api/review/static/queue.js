@@ -1,106 +1,136 @@
 // The lists of bundles.
 
-import { REVIEW_QUEUE, deleteBundle, forgetKey, hasKey, listBundles } from "./api.js";
-import { announce, ask, byId, fromTemplate, onPress, percent, setEnabled, setPill, setText } from "./dom.js";
-import { linkWhenDone, statusOf } from "./status.js";
+import { DropBox, JustAdded } from "./adding.js";
+import { REVIEW_QUEUE, get } from "./api.js";
+import { downloadArchive, erase } from "./bundles.js";
+import { Frame, Pager } from "./frame.js";
+import { Polling } from "./polling.js";
+import { Button, Icon, Pill, focusOn, html, redraw } from "./ui.js";
+import { follow, isUnderWay, uploads } from "./uploads.js";
+import { counted, failureText, percent, statusOf, when } from "./words.js";
 
 const PAGE = 50;
-const REFRESH_SECONDS = 3;
-const LISTS = {
-  review: { query: REVIEW_QUEUE, order: "Least sure first", empty: "Nothing needs review." },
-  all: { query: {}, order: "Newest first", empty: "No bundles yet. Drop a file above to split it." },
+const SOON_HOURS = 24;
+const TYPING_SECONDS = 0.25;
+// By their names in the address. `count` is each one's name among the service's counts.
+export const LISTS = {
+  "": { name: "Needs review", count: "needs_review", query: REVIEW_QUEUE, empty: "Nothing needs review." },
+  confirmed: { name: "Confirmed", count: "confirmed", query: { confirmed: true }, empty: "Nothing has been confirmed yet." },
+  failed: { name: "Failed", count: "failed", query: { status: "failed" }, empty: "Nothing has failed." },
+  all: { name: "All bundles", count: "all", query: {}, empty: "No bundles yet. Drop a file above to split it." },
 };
-const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
-let list = LISTS.review;
-let offset = 0;
-let rows = new Map();
-let latest = 0;
-let timer;
+const searching = (sought) => (sought ? `?${new URLSearchParams({ q: sought })}` : "");
 
-export function showQueue(name) {
-  if (list !== LISTS[name]) [list, offset] = [LISTS[name], 0];
-  for (const tab of Object.keys(LISTS)) byId(`tab-${tab}`).ariaCurrent = tab === name ? "page" : null;
-  setText(byId("list-order"), list.order);
-  byId("back").href = byId(`tab-${name}`).getAttribute("href");
-  document.title = "Unbundle";
-  refreshQueue();
-}
+export class Queue {
+  offset = 0;
+  #typing;
+  #polling = new Polling(() => this.#load(), (shown) => (shown?.counts.unfinished ? 1 : 3));
 
-export async function refreshQueue() {
-  clearTimeout(timer);
-  if (byId("queue").hidden || document.hidden) return;
-  const turn = ++latest;
-  try {
-    const page = await listBundles({ ...list.query, limit: PAGE, offset });
-    const waiting = list === LISTS.review ? page : await listBundles({ ...REVIEW_QUEUE, limit: 1 });
-    if (turn !== latest) return;
-    if (offset && !page.items.length) return turnPage(-1);
-    render(page, waiting.total);
-    setText(byId("queue-error"), null);
-  } catch (problem) {
-    setText(byId("queue-error"), problem.message);
+  constructor(tab, sought) {
+    Object.assign(this, { tab, sought });
+    this.refresh();
   }
-  if (turn === latest) timer = setTimeout(refreshQueue, REFRESH_SECONDS * 1000);
-}
 
-function turnPage(step) {
-  offset = Math.max(0, offset + step * PAGE);
-  refreshQueue();
-}
+  refresh = () => this.#polling.refresh();
 
-function render({ items, total }, waiting) {
-  // Rows are kept and changed in place, so that a refresh moves neither the focus nor a screen reader.
-  const body = byId("bundles").tBodies[0];
-  const previous = rows;
-  rows = new Map(items.map((bundle) => [bundle.id, fill(previous.get(bundle.id) ?? newRow(bundle), bundle)]));
-  for (const [id, row] of previous) if (!rows.has(id)) row.remove();
-  [...rows.values()].forEach((row, index) => body.rows[index] === row || body.insertBefore(row, body.rows[index]));
-
-  byId("bundles").hidden = !total;
-  setText(byId("empty"), total ? null : list.empty);
-  setText(byId("review-count"), String(waiting));
-  byId("pager").hidden = total <= PAGE;
-  setText(byId("pager-place"), `${offset + 1}–${offset + items.length} of ${total}`);
-  setEnabled(byId("earlier"), offset > 0);
-  setEnabled(byId("later"), offset + PAGE < total);
-  byId("forget-key").hidden = !hasKey();
-}
-
-function newRow(bundle) {
-  const row = fromTemplate("row-template");
-  setText(row.querySelector(".name"), bundle.filename);
-  setText(row.querySelector(".number"), bundle.pages.toLocaleString("en"));
-  setText(row.querySelector("time"), WHEN.format(new Date(bundle.created_at)));
-  row.querySelector("button").ariaLabel = `Delete ${bundle.filename}`;
-  onPress(row.querySelector("button"), () => erase(bundle));
-  return row;
-}
-
-function fill(row, bundle) {
-  const scored = bundle.confidence !== null && !bundle.confirmed;
-  linkWhenDone(row.querySelector(".name"), bundle);
-  setText(row.querySelector(".error"), bundle.error?.detail);
-  setPill(row.querySelector(".pill"), ...statusOf(bundle));
-  setText(row.querySelector(".confidence"), scored ? percent(bundle.confidence) : null);
-  row.querySelector(".gauge").hidden = !scored;
-  row.querySelector(".gauge span").style.width = `${bundle.confidence * 100}%`;
-  return row;
-}
-
-async function erase(bundle) {
-  if (!(await ask("Delete this bundle?", `${bundle.filename} and its documents will be erased.`, "Delete"))) return;
-  try {
-    await deleteBundle(bundle.id);
-  } catch (problem) {
-    if (problem.code !== "not_found") return setText(byId("queue-error"), problem.message);
+  close() {
+    this.#polling.close();
   }
-  announce(`Deleted ${bundle.filename}.`);
-  byId("queue-title").focus();
-  refreshQueue();
+
+  get shown() {
+    return this.#polling.value;
+  }
+
+  get address() {
+    return `#/${this.tab}${searching(this.sought)}`;
+  }
+
+  show(tab, sought, offset = 0) {
+    Object.assign(this, { tab, sought, offset });
+    this.refresh();
+  }
+
+  search(sought) {
+    Object.assign(this, { sought, offset: 0 });
+    history.replaceState(null, "", this.address);
+    clearTimeout(this.#typing);
+    this.#typing = setTimeout(this.refresh, TYPING_SECONDS * 1000);
+    redraw();
+  }
+
+  async #load() {
+    const { tab, sought: q, offset } = this;
+    const [list, counts] = await Promise.all([get("bundles", { ...LISTS[tab].query, q, limit: PAGE, offset }), get("counts", { q }), follow()]);
+    if (!offset || list.items.length) return { list, counts, tab, sought: q };
+    this.offset = Math.max(0, offset - PAGE);
+    return this.#load();
+  }
 }
 
-onPress(byId("earlier"), () => turnPage(-1));
-onPress(byId("later"), () => turnPage(1));
-onPress(byId("forget-key"), forgetKey);
-document.addEventListener("visibilitychange", refreshQueue);
+export function QueueView({ queue }) {
+  const { shown, sought } = queue;
+  const isShown = (tab) => tab !== "failed" || tab === queue.tab || shown?.counts.failed > 0;
+  const link = ([tab, { name, count }]) => html`<a href="#/${tab}${searching(sought)}" aria-current=${tab === queue.tab && "page"}>
+    ${name} <span class="count">${shown?.counts[count] ?? "…"}</span>
+  </a>`;
+  return html`<${Frame} title="Bundles">
+    <${DropBox} />
+    <${JustAdded} />
+    <div class="heading">
+      <nav class="tabs" aria-label="Lists">${Object.entries(LISTS).filter(([tab]) => isShown(tab)).map(link)}</nav>
+      <input id="search" type="search" aria-label="Search" placeholder="Search names and details" maxlength="200"
+        value=${sought} onInput=${({ target }) => queue.search(target.value)} />
+    </div>
+    ${shown && html`<div class="card">${shown.list.total ? html`<${Table} queue=${queue} />` : html`<p class="empty muted">${whyEmpty(shown)}</p>`}</div>
+      <${Pager} list=${shown.list} offset=${queue.offset} size=${PAGE} onTurn=${(offset) => queue.show(queue.tab, sought, offset)} />`}
+  <//>`;
+}
+
+function whyEmpty({ counts, tab, sought }) {
+  const coming = counts.unfinished + uploads.filter(isUnderWay).length;
+  if (sought.trim()) return counts.all ? `Nothing here matches, but “All bundles” has ${counts.all}.` : "No bundle matches.";
+  return coming ? `Nothing here yet, with ${counted(coming, "file")} still under way.` : LISTS[tab].empty;
+}
+
+function Table({ queue }) {
+  return html`<table aria-labelledby="title">
+    <thead><tr>
+      <th scope="col">File</th>
+      <th scope="col" class="number wide-only">Pages</th>
+      <th scope="col" class="wide-only">Confidence</th>
+      <th scope="col">Status</th>
+      <th scope="col" class="wide-only">Added</th>
+      <th scope="col" class="wide-only">Kept until</th>
+      <th scope="col"><span class="unseen">Actions</span></th>
+    </tr></thead>
+    <tbody>${queue.shown.list.items.map((bundle) => html`<${Row} key=${bundle.id} bundle=${bundle} queue=${queue} />`)}</tbody>
+  </table>`;
+}
+
+function Row({ bundle, queue }) {
+  const { id, filename, confidence, expires_at: end } = bundle;
+  const [status, tone] = statusOf(bundle);
+  const isDone = bundle.status === "done";
+  const endsSoon = bundle.needs_review && end && new Date(end) - Date.now() < SOON_HOURS * 3_600_000;
+  const remove = async () => {
+    if (await erase(bundle)) await Promise.all([focusOn("title"), queue.refresh()]);
+  };
+  return html`<tr>
+    <th scope="row">
+      <a class="name" dir="auto" href=${isDone && `#/bundles/${id}${searching(queue.shown.sought)}`}>${filename}</a>
+      ${bundle.password_protected && html`<span class="aside" role="img" aria-label="Protected" title="Protected"><${Icon} name="lock" /></span>`}
+      ${bundle.error && html`<p class="error">${failureText(bundle.error)}</p>`}
+    </th>
+    <td class="number wide-only">${bundle.pages.toLocaleString("en")}</td>
+    <td class="wide-only">${confidence !== null && !bundle.confirmed && html`
+      <span class="gauge" aria-hidden="true"><span style=${{ width: `${confidence * 100}%` }}></span></span>${percent(confidence)}`}</td>
+    <td><${Pill} tone=${tone}>${status}<//></td>
+    <td class="wide-only muted">${when(bundle.created_at)}</td>
+    <td class="wide-only ${endsSoon ? "error" : "muted"}">${end && when(end)}</td>
+    <td>
+      <${Button} class="quiet" icon="download" label="Download ${filename}" off=${!isDone} onPress=${() => downloadArchive(bundle, queue.refresh)} />
+      <${Button} class="quiet" icon="erase" label="Delete ${filename}" onPress=${remove} />
+    </td>
+  </tr>`;
+}
