@@ -44,7 +44,7 @@ async def store_archive(
         "confidence": packed.confidence,
         "needs_review": packed.needs_review,
         "archive": archive,
-        "part_places": part_places,
+        "part_places": rows.stored_places(archive, part_places),
         "result_json": packed.manifest,
         "search_text": packed.search_text,
     }

@@ -78,6 +78,11 @@ def source_of(bundle_id: str) -> str:
     return f"{folder_of(bundle_id)}/source.pdf"
 
 
+def stored_places(archive: str, places: bytes) -> bytes:
+    """They name their archive: during an upgrade, a replica of release 0.1.0 may replace it and leave them."""
+    return archive.encode() + places
+
+
 def insert(connection: sa.Connection, record: Record, more: dict[str, Any]) -> Record:
     """Gives the record as it is stored, without its result."""
     summary = record.summary
@@ -215,9 +220,14 @@ def _find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], with_r
         archive=row.archive,
         result_json=row.result_json,
         upload_digest=row.upload_digest,
-        part_places=row.part_places,
+        part_places=_places(row),
         members=_MEMBERS.validate_python(row.members or ()),
     )
+
+
+def _places(row: sa.Row[*tuple[Any, ...]]) -> bytes | None:
+    stored, archive = row.part_places or b"", str(row.archive).encode()
+    return stored.removeprefix(archive) if stored.startswith(archive) else None
 
 
 def _summary(row: sa.Row[*tuple[Any, ...]]) -> BundleSummary:

@@ -5,11 +5,12 @@ import zipfile
 
 import psutil
 import pytest
+import sqlalchemy as sa
 
 from app.api.downloads import attachment, download
-from app.store import bundles
+from app.store import bundles, tables
 from pdfio.preview import render_preview
-from tests.support.small_bundles import invoices, unzipped
+from tests.support.small_bundles import invoices, page_texts, unzipped
 
 PDF = invoices(2, 1)
 
@@ -100,3 +101,13 @@ async def test_part_and_preview_read_neither_the_result_nor_the_archive_s_direct
         assert (await client.get(document["url"])).content == parts[document["filename"]]
     assert (await client.get(f"/bundles/{result['id']}/pages/2/preview")).status_code == 200
     assert [record.result_json for record in records] == [None] * 3
+
+
+@pytest.mark.anyio
+async def test_places_in_a_former_archive_are_not_used(in_process):
+    client, service = await in_process()
+    result = (await client.post("/split", files={"file": PDF}, data={"method": "page-number"})).json()
+    former = await service.database.run(lambda link: link.scalar(sa.select(tables.bundles.c.part_places)))
+    await client.put(f"/bundles/{result['id']}/ranges", json={"ranges": [[0, 1], [1, 3]]})
+    await service.database.run(lambda link: link.execute(tables.bundles.update().values(part_places=former)))
+    assert page_texts((await client.get(result["documents"][1]["url"])).content) == page_texts(PDF)[1:]
