@@ -110,7 +110,7 @@ class Settings(BaseSettings):
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(separator_barcodes=self.separator_barcodes, ocr_model=self.ocr_model)
+        return ReadOptions(separator_barcodes=self.separator_barcodes, ocr_model=self.ocr_model, limits=self.limits)
 
     @property
     def limits(self) -> Limits:

@@ -1,7 +1,9 @@
 """How to read a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from pdfio.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -15,3 +17,5 @@ class ReadOptions:
     whole_page: bool = False
     closely: bool = False
     barcodes: bool = False
+    # For a caller that admits the file itself. They change no page, so they are no part of a cache's key.
+    limits: Limits = field(default_factory=Limits, compare=False, repr=False)

@@ -21,7 +21,6 @@ from model.splitting import page_vectors, texts_to_encode
 from pdfio.atomic import write_whole
 from pdfio.errors import PdfError
 from pdfio.intake.admit import admit
-from pdfio.limits import Limits
 from pdfio.page import Page
 from pdfio.reader import ReadOptions, read_pages
 from training.errors import DataError
@@ -59,8 +58,9 @@ def extract(
     cache: Path | None,
     options: ReadOptions = USUAL,
     layers: int | None = PAGE_LAYERS,
+    workers: int | None = None,
 ) -> Iterator[Extracted]:
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(workers, mp_context=multiprocessing.get_context("spawn")) as pool:
         for profiles in pool.map(
             partial(_profiles, cache=cache, options=options), readings, chunksize=1 + len(readings) // 1000
         ):
@@ -92,7 +92,7 @@ def _profiles(reading: FileVariant, cache: Path | None, options: ReadOptions) ->
 def _read(reading: FileVariant, options: ReadOptions) -> list[Page]:
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            path = admit(reading.path, Path(scratch), None, Limits()).path
+            path = admit(reading.path, Path(scratch), None, options.limits).path
             if reading.scanner is not None:
                 from training.data.scan_simulation import scan_pdf
 

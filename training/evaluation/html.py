@@ -3,6 +3,7 @@
 import base64
 import io
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,12 @@ from training.evaluation.tables import HEADINGS, figure
 _PREVIEW_WIDTH = 560
 
 
-def html_report(report: dict[str, Any]) -> str:
+def html_report(report: dict[str, Any], limits: Limits) -> str:
     template = Environment(loader=PackageLoader("training.evaluation", "."), autoescape=True).get_template(
         "report.html"
     )
-    return template.render(report=report, headings=HEADINGS, figure=figure, plots=_plots, pair=_pair, reasons=REASONS)
+    pair = partial(_pair, limits=limits)
+    return template.render(report=report, headings=HEADINGS, figure=figure, plots=_plots, pair=pair, reasons=REASONS)
 
 
 def _inline(kind: str, content: bytes) -> str:
@@ -48,7 +50,7 @@ def _plots(suite: dict[str, Any]) -> str:
     return _inline("png", picture.getvalue())
 
 
-def _pair(error: dict[str, Any]) -> list[str]:
+def _pair(error: dict[str, Any], limits: Limits) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        path = admit(Path(error["file"]), Path(scratch), None, Limits()).path
+        path = admit(Path(error["file"]), Path(scratch), None, limits).path
         return [_inline("jpeg", render_preview(path, error["before"] - back, _PREVIEW_WIDTH)) for back in (1, 0)]

@@ -43,6 +43,7 @@ class Trial:
     verify_export: bool = False
     cache: Path | None = None
     reading: ReadOptions = USUAL
+    workers: int | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ def evaluate(folders: Sequence[Path], trial: Trial) -> dict[str, Any]:
 
 
 def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[Tried]:
-    extracted = extract([FileVariant(source.path) for source in sources], trial.encoder, trial.cache, trial.reading)
+    limits = trial.reading.limits
+    files = [FileVariant(source.path) for source in sources]
+    extracted = extract(files, trial.encoder, trial.cache, trial.reading, workers=trial.workers)
     shown = track(extracted, name, len(sources), console=Console(stderr=True), transient=True)
     tried = []
     for source, pages in zip(sources, shown, strict=True):
@@ -88,7 +91,9 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
             scores = placed(count, range(1, count), trial.reference.logits(pair_features(matrix)), [()] * (count - 1))
             options = SplitOptions(max_pages=trial.max_pages)
             splits["reference"] = choose(pages.profiles, scores, trial.checkpoint, options, BundleKeys([], None))
-        tried.append(Tried(source, splits, _export_faults(source, splits[MAIN_METHOD]) if trial.verify_export else []))
+        tried.append(
+            Tried(source, splits, _export_faults(source, splits[MAIN_METHOD], limits) if trial.verify_export else [])
+        )
     return tried
 
 
@@ -104,12 +109,12 @@ def _looked_at_again(source: LabelledFile, pages: Extracted, trial: Trial) -> Ex
     return with_vectors(profiles, trial.encoder, trial.cache)
 
 
-def _export_faults(source: LabelledFile, split: Split) -> list[str]:
+def _export_faults(source: LabelledFile, split: Split, limits: Limits) -> list[str]:
     with tempfile.TemporaryDirectory() as name:
         scratch, parts = Path(name), [range(*pages) for pages in split.ranges]
-        bundle = admit(source.path, scratch, None, Limits())
+        bundle = admit(source.path, scratch, None, limits)
         targets = [scratch / f"part-{number}.pdf" for number in range(len(parts))]
-        export_parts(bundle, parts, targets, scratch, None, Limits())
+        export_parts(bundle, parts, targets, scratch, None, limits)
         return [f"{source.path}: {fault}" for fault in verify_parts(bundle.path, parts, targets)]
 
 

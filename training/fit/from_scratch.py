@@ -43,9 +43,10 @@ class Plan:
     seed: int = 0
     repeats: float = 10
     reading: ReadOptions = USUAL
+    workers: int | None = None
 
     def extractor(self, encoder: Encoder) -> Extractor:
-        return partial(extract, encoder=encoder, cache=self.cache, options=self.reading)
+        return partial(extract, encoder=encoder, cache=self.cache, options=self.reading, workers=self.workers)
 
 
 def generate_folder(folder: Path, count: int, seed: int) -> None:

@@ -54,7 +54,9 @@ def train(
         raise typer.BadParameter("--from takes none of --generate, --scan-share, --epochs and --reference.")
     settings = load_settings()
     cache = cache or settings.data_dir / "training"
-    plan = Plan(folders or (), cache, generate, scan_share, epochs, seed, reading=settings.reading)
+    plan = Plan(
+        folders or (), cache, generate, scan_share, epochs, seed, reading=settings.reading, workers=settings.workers
+    )
     encoder = load_encoder(settings.device[0], settings.encoder_dir)
     if base:
         runs.run_retraining(plan, base, against or base, encoder, output, report)
@@ -89,7 +91,10 @@ def evaluate(
     model, baseline = load_checkpoint(settings.checkpoint), load_reference(reference) if reference else None
     encoder = load_encoder("cpu" if float32 else settings.device[0], settings.encoder_dir, quantised=not float32)
     report = suites.evaluate(
-        folders, suites.Trial(model, encoder, baseline, every, max_pages, verify_export, cache, settings.reading)
+        folders,
+        suites.Trial(
+            model, encoder, baseline, every, max_pages, verify_export, cache, settings.reading, settings.workers
+        ),
     )
     for name, suite in report["suites"].items():
         Console().print(metrics_table(name, suite["methods"]))
@@ -106,6 +111,6 @@ def evaluate(
     if html_file:
         from training.evaluation.html import html_report
 
-        write_whole(html_file, html_report(report).encode())
+        write_whole(html_file, html_report(report, settings.limits).encode())
     if any(suite["export_faults"] for suite in report["suites"].values()):
         raise typer.Exit(1)

@@ -71,7 +71,7 @@ async def training(bench: RunFolder, against: Path, settings: Settings) -> Async
         "--report": bench.report,
         "--cache": bench.folder / "cache",
     }
-    variables = {"TMPDIR": str(bench.folder), "OPENBLAS_NUM_THREADS": "1", **_variables(settings)}
+    variables = {"TMPDIR": str(bench.folder), "OPENBLAS_NUM_THREADS": "1", **variables_of(settings)}
     with bench.complaints.open("wb") as complaints:
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "app.cli.low_priority", "train", str(bench.examples)),
@@ -92,7 +92,7 @@ async def training(bench: RunFolder, against: Path, settings: Settings) -> Async
         await process.wait()
 
 
-def _variables(settings: Settings) -> dict[str, str]:
+def variables_of(settings: Settings) -> dict[str, str]:
     values = settings.model_dump(include=_SETTINGS, exclude_none=True)
     return {
         f"UNBUNDLE_{name.upper()}": ",".join(value) if isinstance(value, tuple) else str(value)
