@@ -55,11 +55,14 @@ def fetch_encoder(folder: Path | None = None, spec: EncoderSpec = SERVED) -> Pat
 
 
 def _cached(spec: EncoderSpec) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    paths = [try_to_load_from_cache(spec.repository, name, revision=spec.revision) for name in spec.files]
-    if all(isinstance(path, str) for path in paths):
-        return Path(str(paths[0])).parent
+    # The cache's documented layout. The hub's own look-up takes a tenth of a second to import.
+    snapshot = Path(HF_HUB_CACHE, f"models--{spec.repository.replace('/', '--')}", "snapshots", spec.revision)
+    if all((snapshot / name).is_file() for name in spec.files):
+        return snapshot
+    from huggingface_hub import snapshot_download
+
     try:
         return Path(snapshot_download(spec.repository, revision=spec.revision, allow_patterns=list(spec.files)))
     except Exception as error:

@@ -11,7 +11,7 @@ from loky import cpu_count
 
 from model.encoder.base import Encoder, Tokens, Vectors, batches, padded
 from model.encoder.files import EMBEDDING_SIZE
-from model.encoder.onnx_graph import quantised_graph
+from pdfio.backends.graph_cache import cached_graph
 from pdfio.backends.onnx import onnx_session
 
 
@@ -23,7 +23,7 @@ class QuantisedEncoder(Encoder):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, "cpu")
-        self._session = cache(lambda layers: onnx_session(quantised_graph(folder, layers)))
+        self._session = cache(lambda layers: onnx_session(_graph(folder, layers)))
         self._threads = ThreadPoolExecutor(cpu_count(), "encoder")
 
     def pool(self, texts: Sequence[Tokens], layers: int | None) -> Vectors:
@@ -43,3 +43,14 @@ class QuantisedEncoder(Encoder):
         positions = np.tile(np.arange(ids.shape[1], dtype=np.int32), (len(ids), 1))
         (states,) = session.run(None, {"ids": ids, "positions": positions, "lengths": lengths})
         return np.einsum("btd,bt->bd", states, (mask / lengths[:, None]).astype(np.float32))
+
+
+def _graph(folder: Path, layers: int | None) -> bytes:
+    def build() -> bytes:
+        from model.encoder.onnx_graph import quantised_graph
+
+        return quantised_graph(folder, layers)
+
+    status = (weights := folder / "model.safetensors").stat()
+    identity = f"{weights.resolve()} {status.st_size} {status.st_mtime_ns}"
+    return cached_graph(f"encoder-{layers or 'all'}", identity, ["model.encoder.onnx_graph"], build)

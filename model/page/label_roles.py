@@ -33,13 +33,14 @@ def plain_label(printed: str) -> str:
 
 
 def _pattern(name: str) -> re.Pattern[str]:
-    def found(phrase: str) -> str:
-        letters = re.escape(plain_label(phrase) or phrase)
-        if fold(phrase) >= _FIRST_UNSPACED:
-            return letters
-        return rf"\b{letters}" + ("" if phrase.endswith("*") else r"\b")
-
-    return re.compile("|".join(map(found, _LISTS[name].split(", "))))
+    """Phrases are grouped by their first letter: `re` would otherwise try every one at every position."""
+    rests: dict[str, list[str]] = {}
+    for phrase in _LISTS[name].split(", "):
+        letters, spaced = plain_label(phrase) or phrase, fold(phrase) < _FIRST_UNSPACED
+        first = re.escape(letters[0])
+        start = rf"{first}(?<=\b{first})" if spaced else first
+        rests.setdefault(start, []).append(re.escape(letters[1:]) + r"\b" * (spaced and not phrase.endswith("*")))
+    return re.compile("|".join(f"{start}(?:{'|'.join(ends)})" for start, ends in rests.items()))
 
 
 _PATTERNS = {name: _pattern(name) for name in _LISTS}

@@ -17,6 +17,7 @@ from pdfio.options import ReadOptions
 from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page
 from pdfio.reader.flattening import flattened_page
 from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden, is_only_a_stamp
+from pdfio.reader.scan_thumbnail import scan_thumbnail
 from pdfio.reader.text_layer import text_lines, upright_text
 from pdfio.separators import is_separator
 
@@ -93,7 +94,7 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions, read_picture: Callabl
             return scan
         lines = _with_typed_lines(scan.lines, lines) if scan.rotation == rotation else scan.lines
         return replace(scan, lines=lines, blank=False)
-    thumbnail = render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
+    thumbnail = scan_thumbnail(page) if hidden else render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
     if hidden:
         lines, thumbnail = tuple(line._replace(typeface="") for line in lines), _on_white_paper(thumbnail)
     region = partial(render_grey, page, *fitted_size(page, _BARCODE_SIDE))

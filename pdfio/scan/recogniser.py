@@ -1,6 +1,5 @@
 """Read one line of text from its picture, with a PP-OCR recogniser in ONNX Runtime."""
 
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from pdfio.backends.graph_cache import cached_graph
 from pdfio.backends.onnx import onnx_session
 from pdfio.backends.pdfium import Grey
 from pdfio.errors import PdfError
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _BUNDLED_MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 _SAMPLE = "Page 12 of 34"
 _LEAST_WIDTH, _MOST_WIDTH = 16, 4096
+_USUAL_HEIGHT = 48
 
 
 class Recognised(NamedTuple):
@@ -81,21 +82,18 @@ def check_ocr(model: Path | None = None) -> None:
 
 
 def _load(path: Path | None) -> Recogniser:
-    import onnx
-
-    from pdfio.scan.recogniser_graph import LINE_HEIGHT, faster_graph
-
-    model = onnx.load(str(path or distribution("rapidocr").locate_file(_BUNDLED_MODEL)))
-    characters = {entry.key: entry.value for entry in model.metadata_props}["character"]
-    alphabet = ["", *characters.removesuffix("\n").split("\n"), " "]
     if path:
-        graph, height, margin = model.SerializeToString(), 48, 6
+        graph, margin = path.read_bytes(), 6
     else:
-        kept = [index for index, character in enumerate(alphabet) if _is_latin(character)]
-        graph, height, margin = faster_graph(model, kept), LINE_HEIGHT, 1
-        alphabet = [alphabet[index] for index in kept]
-    return Recogniser(onnx_session(graph), alphabet, height, margin)
+        builders = ("pdfio.scan.recogniser_graph",)
+        graph, margin = cached_graph("recogniser", distribution("rapidocr").version, builders, _bundled_graph), 1
+    session = onnx_session(graph)
+    characters = session.get_modelmeta().custom_metadata_map["character"]
+    alphabet = ["", *characters.removesuffix("\n").split("\n"), " "]
+    return Recogniser(session, alphabet, _USUAL_HEIGHT if path else session.get_inputs()[0].shape[2], margin)
 
 
-def _is_latin(character: str) -> bool:
-    return character <= "\xff" or character in "–—‘’“”„•…€" or unicodedata.name(character[0], "").startswith("LATIN")
+def _bundled_graph() -> bytes:
+    from pdfio.scan.recogniser_graph import latin_graph
+
+    return latin_graph(Path(str(distribution("rapidocr").locate_file(_BUNDLED_MODEL))))

@@ -1,9 +1,11 @@
 """PP-OCRv6's recogniser, rewritten in memory to read Latin text in about a quarter of the time."""
 
+import unicodedata
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, load, numpy_helper
 
 from pdfio.backends.onnx import quantised
 
@@ -15,7 +17,22 @@ _RUNTIME = "com.microsoft"
 _Weights = dict[str, NDArray[Any]]
 
 
-def faster_graph(model: ModelProto, kept_classes: list[int]) -> bytes:
+def latin_graph(path: Path) -> bytes:
+    """Like the original, it lists its characters under `character`, without the blank before and the space after."""
+    model = load(path)
+    characters = {entry.key: entry.value for entry in model.metadata_props}["character"]
+    alphabet = ["", *characters.removesuffix("\n").split("\n"), " "]
+    kept = [index for index, character in enumerate(alphabet) if _is_latin(character)]
+    faster = _faster(model, kept)
+    helper.set_model_props(faster, {"character": "\n".join(alphabet[index] for index in kept[1:-1])})
+    return faster.SerializeToString()
+
+
+def _is_latin(character: str) -> bool:
+    return character <= "\xff" or character in "–—‘’“”„•…€" or unicodedata.name(character[0], "").startswith("LATIN")
+
+
+def _faster(model: ModelProto, kept_classes: list[int]) -> ModelProto:
     """The same network for lines of half the height, with 8-bit products and only these output classes."""
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     nodes = _without_identities(model)
@@ -33,7 +50,7 @@ def faster_graph(model: ModelProto, kept_classes: list[int]) -> bytes:
         [numpy_helper.from_array(value, name) for name, value in weights.items() if name in used],
     )
     opsets = [*model.opset_import, helper.make_opsetid(_RUNTIME, 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version).SerializeToString()
+    return helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version)
 
 
 def _without_identities(model: ModelProto) -> list[NodeProto]:

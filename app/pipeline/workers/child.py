@@ -1,5 +1,6 @@
 """The inside of a worker process: run the calls that arrive on a socket, until the parent goes away."""
 
+import gc
 import logging
 import os
 import pickle
@@ -59,6 +60,8 @@ if __name__ == "__main__":
     # The PDF libraries quote documents in their warnings.
     logging.disable()
     warnings.simplefilter("ignore")
+    # A page makes thousands of small objects, and by default each 700 of them start a search for cycles.
+    gc.set_threshold(10_000)
     try:
         serve(socket.socket(fileno=descriptor), threads)
     finally:

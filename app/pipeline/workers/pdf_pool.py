@@ -22,6 +22,8 @@ _LET_GO_SECONDS = 1
 # A step with more patience than this is part of large work.
 _SMALL_SECONDS = 1
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+# glibc would hand each picture's memory back to the kernel, and fault it in again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * MB), "MALLOC_TRIM_THRESHOLD_": str(64 * MB)}
 _CRASHED = "The process that read this file crashed. The file may be damaged: save or print it to PDF again."
 
 
@@ -110,7 +112,7 @@ class PdfPool:
         while self._idle:
             if (process := self._idle.pop()).alive:
                 return process
-        process = await WorkerProcess.start(1, self._niceness, child_environment(FOR_FILES, _ONE_THREAD))
+        process = await WorkerProcess.start(1, self._niceness, child_environment(FOR_FILES, _ONE_THREAD | _KEEP_MEMORY))
         try:
             # Import the libraries first, so that their time does not count against the bundle's limits.
             await process.call(pdf_steps.warm)
