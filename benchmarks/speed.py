@@ -284,6 +284,8 @@ class Benchmark:
 
     def call(self, arguments):
         settings = environment(device=self.device, data_dir=self.scratch / "data") | {"ORT_DISABLE_TELEMETRY": "1"}
+        # An installed package has its bytecode.
+        settings.pop("PYTHONDONTWRITEBYTECODE", None)
         subprocess.run(arguments, env=settings, capture_output=True, check=True)
 
     def start(self):
