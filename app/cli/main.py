@@ -1,5 +1,6 @@
 """The `unbundle` command."""
 
+import gc
 import sys
 
 import typer
@@ -37,6 +38,8 @@ for command in COMMANDS:
 
 def main() -> None:
     """Any failure that a user can mend is one line: exit status 2 for a wrong command, 1 for the rest."""
+    # Imports and requests make many small objects, and by default each 700 of them start a search for cycles.
+    gc.set_threshold(10_000)
     try:
         sys.exit(cli(standalone_mode=False))
     except typer.Abort:

@@ -38,8 +38,11 @@ async def read_in_slices(
     slices: dict[int, T] = {}
     unread, page_seconds = len(pages), TEXT_PAGE_SECONDS
 
+    def pieces(stretch: range) -> list[range]:
+        return _pieces(stretch, pool.worth_using(len(stretch) * page_seconds))
+
     async def share_out(stretch: range) -> None:
-        await together([read(piece) for piece in _pieces(stretch, pool.spare)])
+        await together([read(piece) for piece in pieces(stretch)])
 
     async def read(stretch: range) -> None:
         nonlocal unread, page_seconds
@@ -50,7 +53,7 @@ async def read_in_slices(
             stretch, unread, page_seconds = stretch[count:], unread - count, budget.last_step / count
             if on_pages:
                 on_pages(count)
-            if len(_pieces(stretch, pool.spare)) > 1:
+            if len(pieces(stretch)) > 1:
                 await share_out(stretch)
                 return
 

@@ -1,5 +1,6 @@
 """`unbundle split`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,8 @@ def split(
     ] = None,
 ) -> None:
     """Split files into one PDF for each document. No file is ever overwritten."""
+    # This process computes nothing, so NumPy need not start a thread for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvloop
 
     from app.cli.batch import split_files

@@ -20,7 +20,7 @@ T = TypeVar("T")
 _WATCH_SECONDS = 0.1
 _LET_GO_SECONDS = 1
 # A step with more patience than this is part of large work.
-_SMALL_SECONDS = 1
+_SMALL_SECONDS, _START_SECONDS = 1, 0.4
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 # glibc would hand each picture's memory back to the kernel, and fault it in again for the next.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * MB), "MALLOC_TRIM_THRESHOLD_": str(64 * MB)}
@@ -52,6 +52,10 @@ class PdfPool:
     def spare(self) -> int:
         """How many processes have nothing to do."""
         return max(0, self.size - self._steps)
+
+    def worth_using(self, seconds: float) -> int:
+        """How many processes to share this much work among. A little does not repay starting one."""
+        return self.spare if seconds > _START_SECONDS else min(self.spare, len(self._idle))
 
     async def warm(self) -> None:
         await asyncio.gather(*(self.run(pdf_steps.warm) for _ in range(self.size)))
