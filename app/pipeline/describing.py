@@ -14,5 +14,6 @@ def describe(result: BundleResult) -> str:
         dropped = (
             f" (without {', '.join(str(page + 1) for page in entry.dropped_pages)})" if entry.dropped_pages else ""
         )
-        lines.append(f"{entry.filename}  {pages}{dropped}")
+        lines.append(f"{entry.filename}  {pages}{dropped}{', needs review' * entry.needs_review}")
+        lines += [f"  {doubt.message}" for doubt in entry.doubts if not doubt.warns]
     return "\n  ".join([*lines, *result.attachments, *(f"warning: {warning}" for warning in result.warnings)])

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -135,6 +136,7 @@ def test_command_beside_a_doubtful_bundle_delivers_it_with_the_watcher_s_options
     wait_for((folders.inbox / "review" / name).exists)
     note = (folders.inbox / "review" / f"{name}.txt").read_text()
     assert "forced cut" in note
+    assert re.search(r"\.pdf  page.*, needs review\n    \w", note)
     assert not parts_of(folders, "it's*")
     script = f'unbundle() {{ {shlex.quote(sys.executable)} -m app "$@"; }}\n{note.splitlines()[-1]}'
     subprocess.run(["sh", "-c", script], env=servers.environment(workers=1), check=True)
