@@ -59,7 +59,7 @@ def split_pages(
         return choose(profiles, scores, checkpoint, options, bundle_keys(pages, options))
     evidence = Evidence(pages, page_vectors(profiles, vectors)[sheets.content], checkpoint.projection)
     keys, rows = bundle_keys(pages, options, evidence.tracks), boundary_features(evidence, checkpoint)
-    logits = evidence.settled.applied(checkpoint.head.logits(rows))
+    logits = evidence.settled.applied(checkpoint.head.logits(rows), checkpoint.overruled)
     reasons: list[tuple[str, ...]] = [()] * len(rows)
     explained = np.flatnonzero(logits > _WORTH_EXPLAINING)
     for row, cues in zip(explained, strongest_cues(checkpoint.head, rows[explained]), strict=True):

@@ -37,7 +37,8 @@ class Checkpoint:
     """`first` makes the first pass and `head` the second. `threshold` serves the threshold method.
 
     A document whose confidence is under `review_below` needs review. `stored` is set if the file had other inputs
-    than this release computes.
+    than this release computes. `overruled` names the decisive evidence that is left to the head, because an office's
+    examples contradict it.
     """
 
     first: Head
@@ -46,6 +47,7 @@ class Checkpoint:
     threshold: float
     review_below: float
     metrics: dict[str, Any] = field(default_factory=dict)
+    overruled: tuple[str, ...] = ()
     stored: Stored | None = None
 
     def on(self, device: str) -> "Checkpoint":
@@ -74,6 +76,7 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
         "threshold": checkpoint.threshold,
         "review_below": checkpoint.review_below,
         "metrics": checkpoint.metrics,
+        "overruled": checkpoint.overruled,
     }
     write_tensors(path, checkpoint.arrays, _RECORD_KEY, record)
 
@@ -92,7 +95,15 @@ def load_checkpoint(path: Path = SHIPPED) -> Checkpoint:
         for prefix in ("first.", "head.")
     )
     review_below = record["review_below"] if version > 1 else max(record["review_below"], USUAL_REVIEW_BELOW)
-    checkpoint = Checkpoint(first, head, arrays["projection"], record["threshold"], review_below, record["metrics"])
+    checkpoint = Checkpoint(
+        first,
+        head,
+        arrays["projection"],
+        record["threshold"],
+        review_below,
+        record["metrics"],
+        tuple(record.get("overruled", ())),
+    )
     if (features := tuple(record["features"])) == feature_names():
         return checkpoint
     if len(gone := sorted(set(features) - set(feature_names()))) > len(features) / 2:

@@ -96,6 +96,11 @@ class Head:
         logits = logits.reshape(len(variants), len(features))
         return (logits[0] - logits[1:]).T
 
+    def bent_again(self, bend: Floats) -> "Head":
+        """With its logits made steeper or flatter on each side by the slopes of `bend`, whose offset must be 0."""
+        own = self.weights.get("bend", np.array([1, 1, 0], np.float32))
+        return Head({**self.weights, "bend": own * np.append(bend[:2], bend[:2].mean())})
+
     def calibrated(self, slope: float, offset: float) -> "Head":
         weight, bias = f"weight{LAYERS - 1}", f"bias{LAYERS - 1}"
         return Head({**self.weights, weight: self.weights[weight] * slope, bias: self.weights[bias] * slope + offset})

@@ -1,6 +1,7 @@
 """The evidence that settles a boundary by itself, whatever else the pages look like."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -29,12 +30,23 @@ class Settled:
     restarts: Flags
     joins: Flags
 
-    def applied(self, logits: Floats) -> Floats:
-        logits = np.where(self.restarts, np.maximum(logits, SURE), logits)
-        logits = np.where(self.joins, np.minimum(logits, -SURE), logits).astype(np.float32)
-        for span in self.changes:
+    def applied(self, logits: Floats, overruled: Collection[str] = ()) -> Floats:
+        """`overruled` names the kinds of evidence that an office's examples have contradicted."""
+        logits = logits.copy()
+        if "restarts" not in overruled:
+            logits[self.restarts] = logits[self.restarts].clip(min=SURE)
+        if "joins" not in overruled:
+            logits[self.joins] = logits[self.joins].clip(max=-SURE)
+        for span in () if "changes" in overruled else self.changes:
             logits[span] = with_a_cut(logits[span])
         return logits
+
+    def contradictions(self, cuts: Flags) -> Counter[str]:
+        """How often each kind of evidence is wrong about these true cuts."""
+        changes = {(span.start, span.stop) for span in self.changes if not cuts[span].any()}
+        return Counter(
+            changes=len(changes), restarts=int((self.restarts & ~cuts).sum()), joins=int((self.joins & cuts).sum())
+        )
 
 
 def with_a_cut(logits: Floats) -> Floats:

@@ -19,7 +19,7 @@ def test_saving_what_was_loaded_gives_the_same_bytes(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
         ({"encoder": "another/encoder"}, "another/encoder"),
         ({"features": ["a_new_cue.claim"]}, "other features .*a_new_cue"),
     ],

@@ -79,10 +79,9 @@ def test_running_page_numbers_hold_nearly_identical_pages_together():
     bundle = [typed("Stock list", "1", *PROSE, footer=f"Page {number} of 5") for number in range(1, 6)]
     assert split(bundle).ranges == [(0, 5)]
     assert split(bundle * 2, method=Method.PAGE_NUMBER).ranges == [(0, 5), (5, 10)]
-    # Where nothing but the numbering changes, the restart may be doubted, but is never missed in silence.
     twice = split(bundle * 2)
-    assert max(twice.boundaries, key=lambda boundary: boundary.probability).before == 5
-    assert twice.ranges == [(0, 5), (5, 10)] or twice.needs_review
+    assert twice.ranges == [(0, 5), (5, 10)]
+    assert twice.boundaries[4].probability > 0.99
 
 
 def test_cut_caused_by_the_maximum_is_forced_and_needs_review(pages):

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,6 @@ from model.encoder.base import Encoder
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head
 from model.keys.bundle_keys import BundleKeys
-from model.page.profile import profile_page
-from model.second_look import pages_to_read_again
 from model.splitting import choose, placed, split_pages
 from model.values import Method, Split, SplitOptions
 from pdfio.export import export_parts
@@ -22,8 +20,9 @@ from pdfio.export.verify import verify_parts
 from pdfio.intake.admit import admit
 from pdfio.limits import Limits
 from pdfio.options import ReadOptions
-from training.data.extraction import USUAL, Extracted, FileVariant, extract, pages_of, with_vectors
+from training.data.extraction import USUAL, FileVariant, extract, pages_of
 from training.data.sources import LabelledFile, labelled_folder
+from training.evaluation.second_look import looked_at_again
 from training.fit.calibration import calibration_error, passing, reliability, review_curve
 from training.metrics import Outcome, cuts_of, summarise
 
@@ -78,7 +77,10 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
     for source, pages in zip(sources, shown, strict=True):
         count = len(pages.profiles)
         source.check_pages(count)
-        pages, splits = _looked_at_again(source, pages, trial), {}
+        pages = looked_at_again(
+            FileVariant(source.path), pages, trial.checkpoint, trial.encoder, trial.cache, trial.reading
+        )
+        splits = {}
         for method in Method:
             options = SplitOptions(method, trial.max_pages, every=trial.every if method is Method.EVERY else None)
             splits[method.value] = split_pages(pages.profiles, pages.vectors, trial.checkpoint, options)
@@ -95,18 +97,6 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
             Tried(source, splits, _export_faults(source, splits[MAIN_METHOD], limits) if trial.verify_export else [])
         )
     return tried
-
-
-def _looked_at_again(source: LabelledFile, pages: Extracted, trial: Trial) -> Extracted:
-    """With the scanned pages that serving would read more closely."""
-    if not any(page.scanned for page in pages.profiles):
-        return pages
-    split = split_pages(pages.profiles, pages.vectors, trial.checkpoint, SplitOptions(max_pages=trial.max_pages))
-    profiles = list(pages.profiles)
-    for index in pages_to_read_again(profiles, split):
-        [page] = pages_of(FileVariant(source.path, page=index), trial.cache, replace(trial.reading, closely=True))
-        profiles[index] = profile_page(page)
-    return with_vectors(profiles, trial.encoder, trial.cache)
 
 
 def _export_faults(source: LabelledFile, split: Split, limits: Limits) -> list[str]:

@@ -26,9 +26,10 @@ def platt(logits: Floats, labels: Floats, weights: Floats) -> tuple[float, float
     return slope, offset
 
 
-def best_bend(logits: Floats, labels: Floats, weights: Floats) -> Floats:
+def best_bend(logits: Floats, labels: Floats, weights: Floats, shifts: bool = True) -> Floats:
     """On unseen paper the head is wrong more often when sure of no cut than when sure of one: each gets a slope."""
-    return _least_loss(lambda bend: bent(logits, bend), (1, 1, 0), labels, weights)
+    free = np.array([1, 1, shifts], np.float32)
+    return _least_loss(lambda bend: bent(logits, bend * free), (1, 1, 0), labels, weights) * free
 
 
 def _least_loss(

@@ -39,8 +39,12 @@ def verdict(examples: Comparison, general: Comparison, base: Measured, rarer: in
     # The base is a bar too, so that the slack cannot add up over many promotions.
     for old in (general.before, base):
         if general.after.f1 < old.f1 - _F1_SLACK or general.after.log_loss > old.log_loss + _LOSS_SLACK:
-            return False, (
-                f"The candidate is worse on the general check: F1 went from {old.f1:.3f} to {general.after.f1:.3f}, "
-                f"and log loss from {old.log_loss:.3f} to {general.after.log_loss:.3f}."
-            )
-    return True, f"On held-out examples {change}, and the general check is no worse."
+            return False, f"The candidate is worse on the general check: {_general_change(old, general.after)}."
+    return (
+        True,
+        f"On held-out examples {change}. On the general check {_general_change(general.before, general.after)}.",
+    )
+
+
+def _general_change(old: Measured, new: Measured) -> str:
+    return f"F1 went from {old.f1:.3f} to {new.f1:.3f}, and log loss from {old.log_loss:.3f} to {new.log_loss:.3f}"

@@ -1,6 +1,7 @@
 """Teaches a trained model one office's paper without letting it forget the rest, and judges the result."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -8,14 +9,16 @@ import numpy as np
 from scipy.special import expit
 
 from model.arrays import Floats
-from model.cues import feature_cues
+from model.cues import DECISIVE_CUES, feature_cues
 from model.cues.evidence import Evidence
 from model.head.checkpoint import Checkpoint
-from model.head.mlp import Head
+from model.head.mlp import Head, bent
+from model.keys.decisive import Flags
 from model.splitting import boundary_features
 from training.data.documents import TrainingBundle, papers_of
 from training.data.extraction import Extractor, FileVariant
 from training.data.sources import LabelledFile
+from training.fit.calibration import best_bend
 from training.fit.comparison import Comparison, Measured
 from training.fit.loop import Rows, Schedule, fit
 from training.fit.minimum_examples import check_enough
@@ -24,10 +27,17 @@ from training.fit.replay import Replay
 
 _FOLDS = 3
 _SCHEDULE = Schedule(
-    epochs=6, learning_rate=5e-4, weight_decay=0, feature_dropout=0.15, cue_dropout=0.1, hidden_dropout=0.1
+    epochs=6,
+    learning_rate=5e-4,
+    weight_decay=0,
+    feature_dropout=0.15,
+    cue_dropout=0.1,
+    hidden_dropout=0.1,
+    steady_cues=DECISIVE_CUES,
 )
 # However many examples there are, they make up about this share of what is learnt from.
 _EXAMPLE_SHARE = 0.3
+_OVERRULING_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -48,13 +58,8 @@ def retrain(
     device: str = "cpu",
     progress: Callable[[float], None] = lambda _: None,
 ) -> RetrainResult:
-    """Fine-tune the second pass of `base` on the examples, and compare it with `serving`.
-
-    A serving model that descends from another base reads other inputs, so `base` stands in for it.
-    """
+    """Fine-tune the second pass of `base` on the examples, and compare it with `serving`."""
     check_enough([source.ranges or () for source in examples])
-    if serving.metrics.get("base", serving.version) != base.version:
-        serving = base
     bundles: dict[str, TrainingBundle] = {}
     for done, (source, pages) in enumerate(
         zip(examples, extract([FileVariant(s.path) for s in examples]), strict=True)
@@ -66,39 +71,62 @@ def retrain(
         progress(0.6 * (done + 1) / len(examples))
     check_enough([[(0, len(bundle.profiles))] for bundle in bundles.values()])
     names = sorted(bundles)
-    features = np.concatenate(
-        [
-            boundary_features(Evidence(bundles[name].profiles, bundles[name].vectors, base.projection), base)
-            for name in names
-        ]
-    )
+    evidence = [Evidence(bundles[name].profiles, bundles[name].vectors, base.projection) for name in names]
+    features = np.concatenate([boundary_features(own, base) for own in evidence])
     labels = np.concatenate([bundles[name].labels for name in names])
     sizes = [len(bundles[name].labels) for name in names]
-    folds = np.repeat(np.arange(len(names)) % _FOLDS, sizes)
+    folds, ends = np.repeat(np.arange(len(names)) % _FOLDS, sizes), np.cumsum(sizes)[:-1]
+    overruled = _overruled(evidence, np.split(labels > 0, ends))
 
-    after = np.zeros_like(labels)
+    held_out = np.zeros_like(labels)
     for fold in range(_FOLDS):
         held = folds == fold
-        after[held] = _tuned(base.head, features[~held], labels[~held], replay, device).logits(features[held])
+        held_out[held] = _tuned(base.head, features[~held], labels[~held], replay, device).logits(features[held])
         progress(0.6 + 0.1 * (fold + 1))
     head = _tuned(base.head, features, labels, replay, device)
+    bend = _recalibration(head, held_out, labels, replay)
+    head, held_out = head.bent_again(bend), bent(held_out, bend)
+    after = [
+        own.settled.applied(logits, overruled) for own, logits in zip(evidence, np.split(held_out, ends), strict=True)
+    ]
 
     # The serving model is not judged on examples that it learnt, but on the logits they had while held out.
-    before, learnt = np.split(serving.head.logits(features), np.cumsum(sizes)[:-1]), serving.metrics.get("held_out", {})
-    before = [np.asarray(learnt.get(name, own), np.float32) for name, own in zip(names, before, strict=True)]
-    on_examples = Comparison(measured(np.hstack(before), labels), measured(after, labels))
-    general = Comparison(*(_general(one, replay) for one in (serving.head, head)))
+    learnt = serving.metrics.get("held_out", {})
+    before = [learnt.get(name) or _logits(serving, bundles[name]) for name in names]
+    on_examples = Comparison(*(measured(np.hstack(logits, dtype=np.float32), labels) for logits in (before, after)))
+    # A model from another base has other inputs than the replay holds, so the base stands in for it.
+    same_base = serving.metrics.get("base", serving.version) == base.version
+    general = Comparison(*(_general(one, replay) for one in ((serving if same_base else base).head, head)))
     rarer = int(min(labels.sum(), (1 - labels).sum()))
     promoted, reason = verdict(on_examples, general, _general(base.head, replay), rarer)
     metrics = {
         "base": base.version,
         "examples": asdict(on_examples.after),
         "general": asdict(general.after),
-        "held_out": {
-            name: own.tolist() for name, own in zip(names, np.split(after, np.cumsum(sizes)[:-1]), strict=True)
-        },
+        "held_out": {name: own.tolist() for name, own in zip(names, after, strict=True)},
     }
-    return RetrainResult(replace(base, head=head, metrics=metrics), promoted, reason, on_examples, general)
+    return RetrainResult(
+        replace(base, head=head, metrics=metrics, overruled=overruled), promoted, reason, on_examples, general
+    )
+
+
+def _overruled(evidence: Sequence[Evidence], cuts: Sequence[Flags]) -> tuple[str, ...]:
+    """The decisive evidence that does not hold in this office, such as one that files enclosures with their letter."""
+    wrong = sum((own.settled.contradictions(true) for own, true in zip(evidence, cuts, strict=True)), Counter[str]())
+    return tuple(sorted(kind for kind, count in wrong.items() if count >= _OVERRULING_ERRORS))
+
+
+def _recalibration(head: Head, held_out: Floats, labels: Floats, replay: Replay) -> Floats:
+    """How much surer or less sure to be, by the held-out examples and, with as much weight, by paper in general."""
+    features, general_labels, folds = replay.half(head, for_check=True)
+    weights = np.concatenate([np.full(len(some), 1 / len(some), np.float32) for some in (labels, general_labels)])
+    logits = np.concatenate([held_out, head.held_out(features, folds)])
+    return best_bend(logits, np.concatenate([labels, general_labels]), weights, shifts=False)
+
+
+def _logits(model: Checkpoint, bundle: TrainingBundle) -> Floats:
+    evidence = Evidence(bundle.profiles, bundle.vectors, model.projection)
+    return evidence.settled.applied(model.head.logits(boundary_features(evidence, model)), model.overruled)
 
 
 def _identity(bundle: TrainingBundle) -> str:
