@@ -24,7 +24,8 @@ _FORM_ALLOWANCE = MB
 
 # Client generators know a file by `format`, not by the `contentMediaType` that FastAPI writes.
 UploadedBundle = Annotated[
-    UploadFile, WithJsonSchema({"type": "string", "format": "binary", "description": "A PDF or a multi-page TIFF."})
+    UploadFile,
+    WithJsonSchema({"type": "string", "format": "binary", "description": "A PDF, TIFF, JPEG, PNG or .eml mail."}),
 ]
 PageList = Annotated[list[int], BeforeValidator(parse_pages)]
 

@@ -12,6 +12,7 @@ from app.pipeline.amendments import Amendments
 from app.pipeline.arrangement import Arrangement
 from app.pipeline.expiry import Retention
 from app.pipeline.finishing import Finished
+from app.pipeline.members import file_results, with_file_reasons
 from app.pipeline.naming import FOUND_IN_TEXT, attachment_names, part_names, source_name
 from app.pipeline.request import SplitRequest
 from app.pipeline.search_text import search_text
@@ -82,7 +83,9 @@ class Packed:
 def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     folder = delivery.workdir / "parts"
     (folder / "loose").mkdir(parents=True)
-    split = replace(split, needs_review=split.needs_review or delivery.in_queue)
+    unread = delivery.bundle.lacks_documents and not delivery.summary.confirmed
+    split = replace(split, needs_review=split.needs_review or delivery.in_queue or unread)
+    split = with_file_reasons(split, delivery.bundle)
     if delivery.bookmarks:
         split = replace(split, documents=with_bookmarks(split.documents, delivery.bookmarks))
     add_index = delivery.order.name_index is NameIndex.ADD
@@ -191,6 +194,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
         moves=list(arrangement.moves),
         turns=[Turn.model_validate({"page": page, "degrees": by}) for page, by in sorted(arrangement.turns.items())],
         text_added=delivery.finished.with_text(arrangement.parts),
+        files=file_results(delivery.bundle),
         empty_pages=list(split.empty_pages),
         keys=list(split.keys),
         boundaries=[BoundaryResult(**vars(boundary)) for boundary in split.boundaries],

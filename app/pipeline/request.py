@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from app.errors import ServiceError
 from app.options import DEFAULT_TEMPLATE, PAGE_LISTS, Keeping, NameIndex, Rotate, TextLayer, split_options
+from app.pipeline.members import check_file_cuts
 from app.pipeline.metadata import Metadata, parse_metadata
 from app.pipeline.naming import check_template, quotes_text
 from model.option_checks import check_options
@@ -67,6 +68,8 @@ class SplitRequest:
         """Refuse what is wrong in itself or, once the file is open, wrong for `bundle`."""
         check_template(self.name)
         check_options(self.options, bundle.pages if bundle else None)
+        if bundle and bundle.member_starts:
+            check_file_cuts(self.options, bundle)
         if bundle and bundle.needs_password and quotes_text(self.name):
             raise ServiceError(
                 "invalid_option",

@@ -16,6 +16,7 @@ from app.pipeline import model_steps, pdf_steps
 from app.pipeline.arrangement import Arrangement
 from app.pipeline.corrected import Change, runs_of
 from app.pipeline.finishing import Finished, layers_in_archive
+from app.pipeline.members import cutting_between_files
 from app.pipeline.packing import Delivery, Packed
 from app.pipeline.request import SplitRequest
 from app.pipeline.slices import OnPages, T, read_in_slices
@@ -51,7 +52,8 @@ class Pipeline:
 
     async def split(self, delivery: Delivery, checkpoint: Path, on_pages: OnPages | None = None) -> Packed:
         """Split an admitted bundle. `on_pages` is told how many more pages have been read."""
-        bundle, options, budget = delivery.bundle, delivery.order.options, CpuBudget()
+        bundle, budget = delivery.bundle, CpuBudget()
+        options = cutting_between_files(delivery.order.options, bundle)
         if options.review_below is None:
             options = replace(options, review_below=self.settings.review_below)
         pages, password = range(bundle.pages), delivery.order.password

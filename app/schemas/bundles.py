@@ -111,6 +111,12 @@ class Failure(Output):
     detail: str
 
 
+class FileResult(Output):
+    name: str
+    range: PageRange | None = Field(description="Its pages in the bundle, or null if it was not split.")
+    error: Failure | None = Field(description="Why it was not split. It is then among the `attachments`.")
+
+
 class BundleSummary(Output):
     id: str
     status: Status
@@ -186,6 +192,7 @@ class BundleResult(BundleSummary):
     metadata: dict[str, Any] | None = Field(default=None, description="The `metadata` that came with the bundle.")
     ranges: list[PageRange] = Field(default=[], description="They tile `[0, pages)`.")
     documents: list[DocumentResult] = []
+    files: list[FileResult] = Field(default=[], description="The files of a mail or a portfolio, in order.")
     moves: list[Move] = Field(default=[], description="Pages that a person has moved. They stay in their ranges.")
     turns: list[Turn] = Field(default=[], description="Pages that are turned in their files.")
     text_added: list[int] = Field(default=[], description="Pages that have a text layer from OCR in their files.")
