@@ -1,6 +1,6 @@
 """Which scanned pages to read again, more closely. OCR is spent only where it may change the answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from model.content_pages import content_pages
 from model.keys.tracks import Track, follow
@@ -10,11 +10,18 @@ from model.values import Split
 _DOUBTFUL = (0.03, 0.97)
 # Shares of the page.
 _NEAR = 0.012
+_USUAL_FIELDS = {
+    **dict.fromkeys(
+        ("invoice", "credit_note", "receipt", "order", "quote", "delivery_note"), ("issuer", "date", "reference")
+    ),
+    **dict.fromkeys(("statement", "payslip", "datasheet", "certificate"), ("issuer", "date")),
+    **dict.fromkeys(("letter", "minutes"), ("date",)),
+}
 
 
 def pages_to_read_again(profiles: Sequence[Profile], split: Split) -> list[int]:
     """Those beside a doubtful boundary, and those with unread print where the other pages have their key."""
-    if not any(map(_partly_read, profiles)):
+    if not any(map(is_partly_read, profiles)):
         return []
     sheets = content_pages(profiles)
     doubtful = {one.before for one in split.boundaries if _DOUBTFUL[0] < one.probability < _DOUBTFUL[1]}
@@ -25,10 +32,15 @@ def pages_to_read_again(profiles: Sequence[Profile], split: Split) -> list[int]:
     for track in follow(pages):
         if track.is_key:
             wanted.update(_unread_places(track, pages))
-    return [sheets.content[index] for index in sorted(wanted) if _partly_read(pages[index])]
+    return [sheets.content[index] for index in sorted(wanted) if is_partly_read(pages[index])]
 
 
-def _partly_read(page: Profile) -> bool:
+def first_page_needs_reading(page: Profile, kind: str | None, found: Collection[str]) -> bool:
+    """Whether its document lacks a field, beyond those `found`, that one of its kind nearly always has."""
+    return is_partly_read(page) and any(name not in found for name in _USUAL_FIELDS.get(kind or "", ("kind",)))
+
+
+def is_partly_read(page: Profile) -> bool:
     return page.scanned and any(not cell.text for cell in page.cells)
 
 

@@ -1,6 +1,6 @@
 """What a caller asks for, and the split that comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 Range = tuple[int, int]
@@ -35,6 +35,7 @@ class SplitOptions:
     key: str | None = None
     key_pattern: str | None = None
     review_below: float | None = None
+    date_order: DateOrder = DateOrder.AUTO
 
     @property
     def names_key(self) -> bool:
@@ -84,7 +85,10 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Document:
-    """Pages `start` to `end`, half-open. `date` is ISO 8601; it, `title` and `reference` are None where not found."""
+    """Pages `start` to `end`, half-open. `date` is ISO 8601.
+
+    `kind`, `issuer`, `date`, `reference` and `title` are None where unsure; `field_confidence` has the others.
+    """
 
     start: int
     end: int
@@ -100,6 +104,7 @@ class Document:
     bookmark: str | None = None
     needs_review: bool = False
     doubts: tuple[Doubt, ...] = ()
+    field_confidence: dict[str, float] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

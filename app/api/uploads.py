@@ -18,7 +18,7 @@ from app.options import DEFAULT_TEMPLATE, Keeping, NameIndex, Rotate, TextLayer
 from app.pipeline.request import SplitRequest, parse_pages
 from app.service.context import Service
 from app.settings import MB
-from model.values import Method
+from model.values import DateOrder, Method
 
 _FORM_ALLOWANCE = MB
 
@@ -85,6 +85,9 @@ class SplitForm(BaseModel):
         None, description="The same, as an RE2 regular expression with one group, for text and barcodes."
     )
     review_below: float | None = Field(None, ge=0, le=1, description="A document needs review under this confidence.")
+    date_order: DateOrder = Field(
+        DateOrder.AUTO, description="How to read a date such as 03/04/2026 where its document does not show the order."
+    )
     continuity: bool = Field(False, description="Also say whether the text runs on at each gap inside a document.")
     metadata: str | None = Field(
         None, description="JSON: an object of your own, given back in results and webhooks.", examples=['{"batch": 7}']

@@ -132,4 +132,7 @@ def _document(entry: DocumentResult) -> Document:
 
 def _confirmed(document: Document, by_person: Values) -> Document:
     values = {name: value for name, value in by_person.items() if name != "filename"}
+    certain = document.field_confidence | dict.fromkeys(values, 1.0)
+    confidences = {name: chance for name, chance in certain.items() if values.get(name, name) is not None}
+    document = replace(document, field_confidence=confidences)
     return replace(document, confidence=1.0, needs_review=False, doubts=(), **values)  # type: ignore[arg-type]

@@ -34,7 +34,7 @@ from pdfio.bundle import Bundle
 from pdfio.export import Edits, Export, export_parts
 from pdfio.limits import Limits
 
-_NO_TEXT = dict.fromkeys(FOUND_IN_TEXT)
+_NO_TEXT = {**dict.fromkeys(FOUND_IN_TEXT), "field_confidence": {}}
 
 
 @dataclass(frozen=True)
@@ -167,6 +167,7 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
             title=document.title,
             date=document.date,
             reference=document.reference,
+            field_confidence=document.field_confidence,
             numbering_faults=list(document.numbering_faults),
             corrected=sorted(delivery.amendments.by_person[index]) if delivery.amendments else [],
             url=f"{base}/documents/{index}" if delivery.served else None,

@@ -18,6 +18,7 @@ from model.values import Document, Split, SplitOptions
 from pdfio.backends.pdfium import open_document
 from pdfio.bookmark import Bookmark
 from pdfio.bundle import Bundle
+from pdfio.embedded_invoices import Stated, stated_fields
 from pdfio.errors import PdfError
 from pdfio.export import export_parts
 from pdfio.intake import admit as intake
@@ -80,6 +81,11 @@ def describe(slices: Sequence[bytes], read: Sequence[int], documents: Sequence[S
     ranges = tuple(pairwise(accumulate(map(len, documents), initial=0)))
     in_order = [profiles[page] for pages in documents for page in pages]
     return splitting.split_by_rule(in_order, SplitOptions(ranges=ranges)).documents
+
+
+def electronic_invoices(path: Path, password: str | None, parts: Sequence[Sequence[int]]) -> dict[int, Stated]:
+    with _reading(path):
+        return stated_fields(path, password, parts)
 
 
 def export(split: Split, model: str | None, delivery: Delivery) -> Packed:

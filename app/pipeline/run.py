@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from app.options import Rotate, TextLayer
 from app.pipeline import model_steps, pdf_steps
 from app.pipeline.arrangement import Arrangement
 from app.pipeline.corrected import Change, runs_of
+from app.pipeline.field_steps import Closer, FieldSearch, Parts
 from app.pipeline.finishing import Finished, layers_in_archive
 from app.pipeline.members import cutting_between_files
 from app.pipeline.packing import Delivery, Packed
@@ -26,6 +28,8 @@ from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.schemas.bundles import BundleSummary, Progress, Status
 from app.settings import MB, Settings
+from model.fields.documents import with_fields
+from model.fields.finder import Guesses
 from model.values import Document, Gap, Split, SplitOptions
 from pdfio.bundle import Bundle
 from pdfio.options import ReadOptions
@@ -61,9 +65,13 @@ class Pipeline:
         slices, finished = await self._read_and_finish(delivery, pages, budget, on_pages)
         delivery = replace(delivery, finished=finished)
         if options.uses_model:
-            split, model = await self._score(delivery, slices, checkpoint, options, budget)
+            split, model, closer = await self._score(delivery, slices, checkpoint, options, budget)
         else:
-            split, model = await self.pool.run(pdf_steps.split_by_rule, slices, options, budget=budget), None
+            split = await self.pool.run(pdf_steps.split_by_rule, slices, options, budget=budget)
+            model, closer = None, {}
+        parts = Arrangement.of_split(split).parts
+        found = await self._fields(delivery, slices, pages, parts, range(len(parts)), closer, checkpoint, budget)
+        split = replace(split, documents=tuple(map(with_fields, split.documents, found)))
         if options.continuity:
             delivery = replace(delivery, gaps=await self._gaps(bundle, pages, password, budget))
         packed = await self.pool.run(pdf_steps.export, split, model, delivery, budget=budget)
@@ -95,7 +103,7 @@ class Pipeline:
         delivery = Delivery(bundle, order, summary, workdir, self.settings.limits, served=False)
         return await self.split(delivery, checkpoint or self.settings.checkpoint, on_pages)
 
-    async def correct(self, delivery: Delivery, change: Change, archive: Path) -> Packed:
+    async def correct(self, delivery: Delivery, change: Change, archive: Path, checkpoint: Path) -> Packed:
         """Pack a bundle again as a person wants it. What has not changed is taken from its earlier `archive`."""
         bundle, before, password, budget = delivery.bundle, change.before, delivery.order.password, CpuBudget()
         described: Sequence[Document] = []
@@ -106,6 +114,9 @@ class Pipeline:
                     pdf_steps.read, bundle, run, password, budget, reading=self._reading_for(delivery.order.options)
                 )
             described = await self.pool.run(pdf_steps.describe, slices, pages, documents, budget=budget)
+            parts = [change.to_read.get(index, part) for index, part in enumerate(change.arrangement.parts)]
+            found = await self._fields(delivery, slices, pages, parts, list(change.to_read), {}, checkpoint, budget)
+            described = list(map(with_fields, described, found))
         gaps = {entry.before: Gap(entry.after, entry.before, entry.probability) for entry in before.continuity}
         if delivery.order.options.continuity and change.needs_source:
             for run in change.joined():
@@ -120,24 +131,46 @@ class Pipeline:
 
     async def _score(
         self, delivery: Delivery, slices: Sequence[bytes], checkpoint: Path, options: SplitOptions, budget: CpuBudget
-    ) -> tuple[Split, str | None]:
-        """The split and the model's version, after a second look at the scanned pages that the model asks for."""
+    ) -> tuple[Split, str | None, Closer]:
+        """The split, the model's version, and the scanned pages that the model asked to have read more closely."""
         scored = await self.models.call(model_steps.split, slices, checkpoint, options)
-        if scored.read_again:
-            waiting, closer = iter(runs_of(scored.read_again)), dict[int, list[bytes]]()
-            reading = replace(self.settings.reading, closely=True)
-
-            async def look_again() -> None:
-                for run in waiting:
-                    closer[run.start] = await self._read(
-                        pdf_steps.read, delivery.bundle, run, delivery.password, budget, reading=reading
-                    )
-
-            await together([look_again() for _ in range(self.pool.size)])
+        if closer := await self._read_closely(delivery, budget, scored.read_again):
             scored = await self.models.call(model_steps.split, slices, checkpoint, options, closer)
         for size in scored.batches:
             metrics.BATCH_SIZE.observe(size)
-        return scored.split, scored.model
+        return scored.split, scored.model, closer
+
+    async def _read_closely(self, delivery: Delivery, budget: CpuBudget, pages: Sequence[int]) -> Closer:
+        waiting, closer = iter(runs_of(pages)), dict[int, list[bytes]]()
+        reading = replace(self.settings.reading, closely=True)
+
+        async def look_again() -> None:
+            for run in waiting:
+                closer[run.start] = await self._read(
+                    pdf_steps.read, delivery.bundle, run, delivery.password, budget, reading=reading
+                )
+
+        await together([look_again() for _ in range(self.pool.size)])
+        return closer
+
+    async def _fields(
+        self,
+        delivery: Delivery,
+        slices: Sequence[bytes],
+        pages: Sequence[int],
+        parts: Parts,
+        wanted: Sequence[int],
+        closer: Closer,
+        checkpoint: Path,
+        budget: CpuBudget,
+    ) -> list[Guesses]:
+        """The fields of the `wanted` ones among all the bundle's `parts`. `slices` hold the profiles of `pages`."""
+        where = delivery.bundle.path, delivery.password
+        stated = await self.pool.run(pdf_steps.electronic_invoices, *where, parts, budget=budget)
+        read_closely, date_order = partial(self._read_closely, delivery, budget), delivery.order.options.date_order
+        search = FieldSearch(self.pool, budget, slices, pages, read_closely, checkpoint, date_order)
+        own = {place: stated[index] for place, index in enumerate(wanted) if index in stated}
+        return await search.find([parts[index] for index in wanted], own, closer)
 
     def _reading_for(self, options: SplitOptions) -> ReadOptions:
         """A named key may stand anywhere on a scan, or in a barcode."""

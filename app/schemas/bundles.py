@@ -66,13 +66,18 @@ class DocumentResult(Output):
     needs_review: bool = Field(default=False, description="This document is in doubt.")
     doubts: list[DoubtResult] = Field(default=[], description="Why it is.")
     dropped_pages: list[int] = Field(description="Pages of the range that were left out of the file.")
-    kind: str | None = None
-    issuer: str | None = None
+    kind: str | None = Field(default=None, description="Such as `invoice`, or one that the office taught.")
+    issuer: str | None = Field(default=None, description="Who issued it, as printed.")
     key: str | None = Field(default=None, description="The value that its pages share.")
     bookmark: str | None = Field(default=None, description="The top-level bookmark under which it starts.")
     title: str | None = None
-    date: str | None = Field(default=None, description="ISO 8601.")
-    reference: str | None = Field(default=None, description="An invoice, order or case number.")
+    date: str | None = Field(default=None, description="Of issue, in ISO 8601.")
+    reference: str | None = Field(default=None, description="The document's own number.")
+    field_confidence: dict[str, float] = Field(
+        default={},
+        description="The probability that each of `kind`, `issuer`, `date`, `reference` and `title` is right. "
+        "One that is unsure is null, and absent here.",
+    )
     numbering_faults: list[str] = Field(default=[], description="Pages missing, doubled or out of order.")
     corrected: list[str] = Field(default=[], description="The fields that a person has set or confirmed.")
     url: str | None = None
@@ -166,9 +171,12 @@ _EXAMPLE: dict[str, Any] = {
             "filename": f"scan-00{page + 1}.pdf",
             "confidence": 0.98,
             "dropped_pages": [],
+            "kind": "invoice",
+            "issuer": "Alder Office Supply Ltd",
             "title": "Invoice",
             "date": "2026-02-27",
             "reference": f"INV-104{page}",
+            "field_confidence": {"kind": 0.99, "issuer": 0.94, "date": 0.98, "reference": 0.99, "title": 0.97},
             "url": f"/bundles/{_ID}/documents/{page}",
         }
         for page in range(2)

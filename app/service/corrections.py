@@ -74,7 +74,7 @@ async def _correct(service: Service, correction: Correction, password: str | Non
             bundle = await stack.enter_async_context(opened_source(service, record, password))
         archive = await stack.enter_async_context(service.files.local(str(record.archive)))
         delivery = Delivery(bundle, order, confirmed, workdir, service.settings.limits)
-        packed = await service.pipeline.correct(delivery, change, archive)
+        packed = await service.pipeline.correct(delivery, change, archive, await service.checkpoint())
 
         def alongside(connection: sa.Connection) -> None:
             if not protected:

@@ -1,6 +1,7 @@
 """A trained model as one safetensors file: the head's weights, and a record of what they were trained for."""
 
 import hashlib
+import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -37,8 +38,9 @@ class Checkpoint:
     """`first` makes the first pass and `head` the second. `threshold` serves the threshold method.
 
     A document whose confidence is under `review_below` needs review. `stored` is set if the file had other inputs
-    than this release computes. `overruled` names the decisive evidence that is left to the head, because an office's
+    than this release computes.  `overruled` names the decisive evidence that is left to the head, because an office's
     examples contradict it.
+    `lessons` is what corrections taught the field finder: see `model.fields.lessons`.
     """
 
     first: Head
@@ -49,6 +51,7 @@ class Checkpoint:
     metrics: dict[str, Any] = field(default_factory=dict)
     overruled: tuple[str, ...] = ()
     stored: Stored | None = None
+    lessons: dict[str, Any] = field(default_factory=dict)
 
     def on(self, device: str) -> "Checkpoint":
         """Both passes on a GPU. On the CPU they stay in NumPy, which spares the import of torch."""
@@ -64,7 +67,8 @@ class Checkpoint:
     @cached_property
     def version(self) -> str:
         """Names the weights: equal weights have the same version."""
-        digest = hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values())).hexdigest()[:12]
+        taught = json.dumps(self.lessons, sort_keys=True).encode() if self.lessons else b""
+        digest = hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values()) + taught).hexdigest()[:12]
         return self.stored.version if self.stored and self.stored.fitted_digest == digest else digest
 
 
@@ -76,6 +80,7 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
         "threshold": checkpoint.threshold,
         "review_below": checkpoint.review_below,
         "metrics": checkpoint.metrics,
+        "lessons": checkpoint.lessons,
         "overruled": checkpoint.overruled,
     }
     write_tensors(path, checkpoint.arrays, _RECORD_KEY, record)
@@ -103,6 +108,7 @@ def load_checkpoint(path: Path = SHIPPED) -> Checkpoint:
         review_below,
         record["metrics"],
         tuple(record.get("overruled", ())),
+        lessons=record.get("lessons", {}),
     )
     if (features := tuple(record["features"])) == feature_names():
         return checkpoint

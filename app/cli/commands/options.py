@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from typer import Option
 
 from app.options import DEFAULT_TEMPLATE, Keeping, NameIndex, Rotate, TextLayer
-from model.values import Method
+from model.values import DateOrder, Method
 
 if TYPE_CHECKING:
     from app.pipeline.request import SplitRequest
@@ -41,6 +41,7 @@ class SharedOptions:
     key: Annotated[str | None, Option(help="Cut where the value of this label changes, as in 'Employee No'.")] = None
     key_pattern: Annotated[str | None, Option(help="The same, by a regular expression with one group.")] = None
     review_below: Annotated[float | None, Option(help="A document needs review under this confidence.")] = None
+    date_order: Annotated[DateOrder, Option(help="For 03/04/2026, where its document does not tell.")] = DateOrder.AUTO
     continuity: Annotated[bool, Option("--continuity", help="In the result: say where text runs on.")] = False
     metadata: Annotated[str | None, Option(help="A JSON object of your own, given back in the result.")] = None
     name: Annotated[

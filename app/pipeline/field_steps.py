@@ -1,0 +1,69 @@
+"""Finding each document's fields, in the PDF processes: it needs no encoder, so every method gets them."""
+
+import math
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from app.pipeline.pickled import unpack
+from app.pipeline.together import together
+from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
+from model.fields.documents import Found, find_fields, with_stated
+from model.fields.finder import FieldFinder, Guesses
+from model.fields.lessons import Lessons
+from model.head.checkpoint import load_checkpoint
+from model.values import DateOrder
+
+# Each share of the documents unpickles all the pages, so there are few shares, and none is small.
+_LEAST_SHARE, _MOST_SHARES = 100, 16
+
+Parts = Sequence[Sequence[int]]
+# The slices of runs of pages that were read again, by the first page of each.
+Closer = Mapping[int, Sequence[bytes]]
+
+
+@dataclass(frozen=True)
+class FieldSearch:
+    """`slices` hold the profiles of `pages`. `read_closely` reads some scanned pages again, more fully."""
+
+    pool: PdfPool
+    budget: CpuBudget
+    slices: Sequence[bytes]
+    pages: Sequence[int]
+    read_closely: Callable[[Sequence[int]], Awaitable[Closer]]
+    checkpoint: Path
+    date_order: DateOrder
+
+    async def find(self, parts: Parts, stated: Mapping[int, Mapping[str, str]], closer: Closer) -> list[Guesses]:
+        """`stated` is what electronic invoices say of some parts. `closer` has pages already read again."""
+        found = dict(enumerate(await self._in_shares(parts, closer)))
+        unread = {index: one.read_again for index, one in found.items() if one.read_again is not None}
+        if unread := {index: page for index, page in unread.items() if index not in stated}:
+            closer = {**closer, **await self.read_closely(list(unread.values()))}
+            found |= zip(unread, await self._in_shares([parts[index] for index in unread], closer), strict=True)
+        return [with_stated(one.guesses, stated.get(index, {})) for index, one in found.items()]
+
+    async def _in_shares(self, parts: Parts, closer: Closer) -> list[Found]:
+        size = max(_LEAST_SHARE, math.ceil(len(parts) / _MOST_SHARES))
+        common = self.slices, self.pages, closer, self.checkpoint, self.date_order
+        shares: dict[int, list[Found]] = {}
+
+        async def search(start: int) -> None:
+            shares[start] = await self.pool.run(_find, parts[start : start + size], *common, budget=self.budget)
+
+        await together([search(start) for start in range(0, len(parts), size)])
+        return [one for start in sorted(shares) for one in shares[start]]
+
+
+def _find(
+    parts: Parts, slices: Sequence[bytes], pages: Sequence[int], closer: Closer, checkpoint: Path, date_order: DateOrder
+) -> list[Found]:
+    again = {page: profile for start, run in closer.items() for page, profile in enumerate(unpack(run), start)}
+    found = find_fields(dict(zip(pages, unpack(slices), strict=True)) | again, parts, _finder(checkpoint), date_order)
+    return [Found(one.guesses) if one.read_again in again else one for one in found]
+
+
+@lru_cache(maxsize=4)
+def _finder(checkpoint: Path) -> FieldFinder:
+    return FieldFinder(lessons=Lessons.from_record(load_checkpoint(checkpoint).lessons))

@@ -1,0 +1,1 @@
+"""What each document is: its kind, issuer, date, reference and title."""

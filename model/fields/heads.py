@@ -1,0 +1,112 @@
+"""The trained parts of the field finder, and their file. Each is linear in features that have names."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import repeat
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from model.arrays import Floats
+from model.errors import ModelError
+from model.fields.candidates import Candidate
+from model.head.tensor_file import read_tensors, write_tensors
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parents[1] / "weights" / "fields.safetensors"
+_RECORD_KEY = "unbundle-fields"
+_REMEDY = "Install Unbundle again."
+
+Weights = Mapping[str, float]
+
+
+class Choice(NamedTuple):
+    value: str | None
+    probability: float
+
+
+def ranked(candidates: Sequence[Candidate], *weights: Weights) -> list[Choice]:
+    """Each distinct answer in its best spelling, the likeliest first. The probabilities add up to 1."""
+    scores = [sum(sum(map(one.get, candidate.features, repeat(0.0))) for one in weights) for candidate in candidates]
+    best, answers = max(scores), dict[str, Choice]()
+    for score, candidate in sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0]):
+        value, share = answers.get(candidate.key) or (candidate.value, 0.0)
+        answers[candidate.key] = Choice(value, share + math.exp(score - best))
+    total = sum(share for _, share in answers.values())
+    return sorted((Choice(value, share / total) for value, share in answers.values()), key=lambda one: -one.probability)
+
+
+@dataclass(frozen=True)
+class KindHead:
+    """`weights` has a row for each of `features` and a column for each of `kinds`."""
+
+    kinds: tuple[str, ...]
+    features: tuple[str, ...]
+    weights: Floats
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.features)}
+
+    def choose(self, features: Mapping[str, float]) -> Choice:
+        rows = self.rows
+        known = [name for name in features if name in rows]
+        scores = np.array([features[name] for name in known], np.float32) @ self.weights[[rows[name] for name in known]]
+        return Choice(self.kinds[scores.argmax()], float(1 / np.exp(scores - scores.max()).sum()))
+
+
+class Calibration(NamedTuple):
+    """From a head's probability to how often such an answer was right on paper that the head had not seen."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def __call__(self, probability: float) -> float:
+        return 1 / (1 + math.exp(-self.slope * logit(probability) - self.shift))
+
+
+def logit(probability: float) -> float:
+    probability = min(max(probability, 1e-4), 1 - 1e-4)
+    return math.log(probability / (1 - probability))
+
+
+@dataclass(frozen=True)
+class FieldHeads:
+    """`rankers` has weights for each field but the kind, and for the "order" of day and month."""
+
+    kind: KindHead
+    rankers: Mapping[str, Weights]
+    calibrations: Mapping[str, Calibration]
+    metrics: dict[str, Any] = field(default_factory=dict)
+
+
+def save_heads(heads: FieldHeads, path: Path) -> None:
+    arrays = {name: np.fromiter(weights.values(), np.float32) for name, weights in heads.rankers.items()}
+    record = {
+        "format_version": FORMAT_VERSION,
+        "kinds": heads.kind.kinds,
+        "features": {"kind": heads.kind.features} | {name: list(weights) for name, weights in heads.rankers.items()},
+        "calibrations": heads.calibrations,
+        "metrics": heads.metrics,
+    }
+    write_tensors(path, arrays | {"kind": heads.kind.weights}, _RECORD_KEY, record)
+
+
+@cache
+def load_heads(path: Path = SHIPPED) -> FieldHeads:
+    arrays, record = read_tensors(path, _RECORD_KEY, "a field model", _REMEDY)
+    if (version := record.get("format_version")) != FORMAT_VERSION:
+        raise ModelError(
+            "checkpoint_mismatch",
+            f"{path} has format version {version}, and this release reads {FORMAT_VERSION}. {_REMEDY}",
+        )
+    names = record["features"]
+    return FieldHeads(
+        KindHead(tuple(record["kinds"]), tuple(names.pop("kind")), arrays["kind"]),
+        {name: dict(zip(features, arrays[name].tolist(), strict=True)) for name, features in names.items()},
+        {name: Calibration(*values) for name, values in record["calibrations"].items()},
+        record["metrics"],
+    )

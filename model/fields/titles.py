@@ -1,0 +1,107 @@
+"""Candidates for the title."""
+
+import re
+from zlib import crc32
+
+from model.fields.candidates import Candidate, exact_place, nothing, place, plain, step
+from model.fields.layout import Cell, Layout
+from model.fields.meanings import KINDS, meanings, words_of
+from model.fields.names import has_legal_form
+from model.fields.paper import Paper
+from model.page.lexicon import fold
+
+_KINDS = frozenset(KINDS)
+# "Invoice No. 123 of 1 May" is titled "Invoice".
+_NUMBER_WORD = r"(?:(?i:\b(?:n[or°]?|nro|num|number|nummer|numéro|č|číslo)(?![^\W\d]))[\s.:°]*|#\s*)"
+_NUMBER_ON = re.compile(
+    rf"[\s:(-]{{0,3}}(?:{_NUMBER_WORD}{{0,2}}(?<![\w/-])(?:[A-Z]{{1,5}}[-/_ ]?)?[A-Z/-]{{0,9}}\d.*|{_NUMBER_WORD}$)"
+)
+_SUBJECT = re.compile(r"[^\W\d]+ ?: ?(?=\w)")
+_TOP_CELLS, _MOST_CANDIDATES, _LONGEST = 10, 20, 120
+
+
+def title_candidates(paper: Paper) -> list[Candidate]:
+    layout = paper.first
+    worded = [cell for cell in layout.cells if cell.top < 0.7 and cell.words and len(cell.text) <= _LONGEST]
+    sizes = sorted({round(cell.size, 1) for cell in worded}, reverse=True)
+    candidates, continued, kinds_named = [], set(), 0
+    for number, cell in enumerate(worded):
+        names_kind = not cell.means.isdisjoint(_KINDS)
+        if cell.index in continued or not (
+            number < _TOP_CELLS or cell.size > 1.2 or "subject" in cell.means or (names_kind and len(cell.words) < 9)
+        ):
+            continue
+        text, subject = cell.text, _SUBJECT.match(cell.text) if "subject" in cell.means else None
+        following = _continuation(layout, cell)
+        if subject:
+            text = text[subject.end() :]
+        elif following:
+            text = " ".join([text, *(other.text for other in following)])
+            continued |= {other.index for other in following}
+        numbered = _NUMBER_ON.search(text) if names_kind and (cell.has_digit or "number" in cell.means) else None
+        if numbered and text.count(" ", 0, numbered.start()) < 4 and meanings(fold(text[: numbered.start()])) & _KINDS:
+            text = text[: numbered.start()]
+        else:
+            numbered = None
+        folded = cell.folded if text is cell.text else fold(text)
+        words = cell.words if text is cell.text else words_of(folded)
+        means = cell.means if text is cell.text else meanings(folded, words)
+        if sum(map(len, words)) < 2:
+            continue
+        named = "names a kind" if means & _KINDS else "names no kind"
+        right = layout.right_of(cell)
+        features = [
+            *place(cell, 0),
+            *exact_place(cell),
+            f"@title {crc32(folded.encode())}",
+            *(f"means {meaning}" for meaning in means if meaning not in _KINDS and not meaning.startswith("about")),
+            named,
+            f"{named}, words {step(len(words), (2, 4, 7, 11))}",
+            f"size rank {min(sizes.index(round(cell.size, 1)), 3)}",
+            f"nth {step(number, (1, 2, 4, 8, 16))}",
+        ]
+        flags = {
+            f"kinds before {min(kinds_named, 2)}": means & _KINDS,
+            "subject": subject,
+            "before a number": numbered and cell.has_digit,
+            "labels a number": numbered and not cell.has_digit,
+            "several lines": following,
+            "bold": cell.bold,
+            "capitals": text.isupper(),
+            "starts small": text[0].islower(),
+            "starts with a digit": text[0].isdigit(),
+            "has a digit": cell.has_digit and not numbered,
+            "a label": text.endswith(":"),
+            "has a colon": ":" in text[:-1],
+            "ends a clause": text[-1] in ".,;",
+            "legal form": has_legal_form(text, words),
+            "alone in its row": not right and not layout.left_of(cell),
+            "space above": not layout.above(cell, 0.8),
+            "space below": not layout.below(following[-1] if following else cell, 0.8),
+        }
+        kinds_named += bool(means & _KINDS)
+        title = text.strip(" :-–_*")[:_LONGEST]
+        candidates.append(Candidate(title, plain(folded), features + [name for name, holds in flags.items() if holds]))
+        if len(candidates) == _MOST_CANDIDATES:
+            break
+    greets = any("about letter" in cell.means and len(cell.words) < 6 for cell in worded)
+    return [nothing(f"greeting {greets}"), *candidates]
+
+
+def _continuation(layout: Layout, cell: Cell) -> list[Cell]:
+    """The further lines of a heading: close under it, in the same type, and aligned with it."""
+    lines: list[Cell] = []
+    last = cell
+    while (
+        len(lines) < 2 and (cell.size > 1.15 or cell.bold or cell.text.isupper()) and (other := layout.below(last, 0.7))
+    ):
+        aligned = abs(other.left - cell.left) < 0.01 or abs(other.left + other.right - cell.left - cell.right) < 0.03
+        alike = abs(other.size - cell.size) < 0.04 * cell.size and (other.bold, other.text.isupper()) == (
+            cell.bold,
+            cell.text.isupper(),
+        )
+        # A line that leaves most of the page's width unused was ended on purpose.
+        if not (aligned and alike and other.words and last.right - last.left > 0.4) or ":" in other.text:
+            break
+        lines.append(last := other)
+    return lines

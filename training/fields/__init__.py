@@ -1,0 +1,1 @@
+"""Training, teaching and measuring the field finder."""

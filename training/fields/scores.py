@@ -1,0 +1,67 @@
+"""Whether a field is right, and the figures for many."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from rich.table import Table
+
+from model.fields.candidates import plain
+from model.fields.finder import FIELDS
+from model.fields.heads import Choice
+from model.fields.names import name_key
+
+# A field that is absent is not known, and one that is None is not printed.
+Truth = Mapping[str, str | None]
+
+_ALIKE = 0.85
+_LEAST_PART = 5
+
+
+def is_right(name: str, given: str, true: str | None, *, strictly: bool = False) -> bool:
+    """Case, punctuation and a legal form do not count. Nor, in a name or title, do a few misread letters; and unless
+    `strictly`, one may start with the other, as "Acme" and "Acme Tools" do."""
+    if true is None:
+        return False
+    if name in ("kind", "date"):
+        return given == true
+    if name == "reference":
+        return plain(given).lstrip("0") == plain(true).lstrip("0")
+    one, other = sorted(map(name_key if name == "issuer" else plain, (given, true)), key=len)
+    if one == other or (not strictly and len(one) >= max(_LEAST_PART, len(other) / 3) and other.startswith(one)):
+        return True
+    return len(one) >= _ALIKE * len(other) - 1 and SequenceMatcher(None, one, other).ratio() >= _ALIKE
+
+
+def field_figures(answers: Iterable[tuple[Mapping[str, Choice], Truth]]) -> dict[str, dict[str, Any]]:
+    """For each field that has labels. An answer is the fields that a document was given, and its true ones."""
+    answers, figures = list(answers), {}
+    for name in FIELDS:
+        known = [(given.get(name), truth[name]) for given, truth in answers if name in truth]
+        judged = [(one.probability, is_right(name, one.value, true)) for one, true in known if one and one.value]
+        printed, right = sum(true is not None for _, true in known), sum(hit for _, hit in judged)
+        if known:
+            figures[name] = {
+                "labelled": len(known),
+                "printed": printed,
+                "given": len(judged),
+                "right": right,
+                "recall": right / printed if printed else None,
+                "precision": right / len(judged) if judged else None,
+                "mean_confidence": sum(confidence for confidence, _ in judged) / len(judged) if judged else None,
+            }
+    return figures
+
+
+def is_error(given: Choice | None, true: str | None) -> bool:
+    """Whether a person who wants it spelt as `true` would have to change it."""
+    value = given.value if given else None
+    return plain(value) != plain(true) if value and true else value != true
+
+
+def fields_table(title: str, figures: Mapping[str, Mapping[str, Any]]) -> Table:
+    shares: Sequence[str] = ("recall", "precision", "mean_confidence")
+    table = Table("field", "printed", "given right", "right, of those given", "mean confidence", title=title)
+    for name, own in figures.items():
+        table.add_row(name, str(own["printed"]), *("" if own[key] is None else f"{own[key]:.1%}" for key in shares))
+    return table
