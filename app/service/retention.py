@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
@@ -51,33 +51,12 @@ async def note_fetched(service: Service, record: Record, part: int | None = None
 
 async def erase(service: Service, bundle_id: str) -> bool:
     """False if there is no such bundle. One whose files could not be removed is hidden, and can be erased again."""
-    try:
-        if not await service.database.run(_hide, bundle_id, durable=True):
-            return False
-    except ServiceError as error:
-        if error.code != "disk_full":
-            raise
-        # The database needs room even to delete, so the files go first.
-        await _remove_files(service, bundle_id)
-        await service.database.run(_hide, bundle_id, durable=True)
-    await _remove(service, bundle_id)
-    await service.database.scrub()
-    return True
+    return await _erase(service, bundle_id, _hide, _remove)
 
 
 async def erase_example(service: Service, example_id: str) -> bool:
     """As `erase`, for an example. Its bundle stays."""
-    try:
-        if not await service.database.run(examples.hide, example_id, durable=True):
-            return False
-    except ServiceError as error:
-        if error.code != "disk_full":
-            raise
-        await service.files.remove(examples.folder_of(example_id))
-        await service.database.run(examples.hide, example_id, durable=True)
-    await _remove_example(service, example_id)
-    await service.database.scrub()
-    return True
+    return await _erase(service, example_id, examples.hide, _remove_example)
 
 
 async def erase_expired(service: Service) -> None:
@@ -118,6 +97,24 @@ async def erase_orphans(service: Service) -> None:
     _report(failures)
 
 
+async def _erase(
+    service: Service,
+    subject: str,
+    hide: Callable[[sa.Connection, str], bool],
+    remove: Callable[[Service, str], Awaitable[None]],
+) -> bool:
+    try:
+        if not await service.database.run(hide, subject, durable=True):
+            return False
+    except ServiceError as error:
+        if error.code != "disk_full":
+            raise
+        # The database needs room even to hide a row, and `remove` makes some by starting with the files.
+    await remove(service, subject)
+    await service.database.scrub()
+    return True
+
+
 def _hide(connection: sa.Connection, bundle_id: str) -> bool:
     examples.delete_unless_kept(connection, bundle_id)
     return rows.expire(connection, bundle_id)
@@ -129,18 +126,14 @@ async def _remove(service: Service, bundle_id: str) -> None:
         fetches.forget(connection, bundle_id)
         rows.delete(connection, bundle_id)
 
-    await _remove_files(service, bundle_id)
-    await service.database.run(forget)
-
-
-async def _remove_files(service: Service, bundle_id: str) -> None:
     await service.pipeline.pool.let_go(bundle_id)
     await service.files.remove(folder_of(bundle_id))
+    await service.database.run(forget)
 
 
 async def _remove_example(service: Service, example_id: str) -> None:
     await service.files.remove(examples.folder_of(example_id))
-    await service.database.run(examples.delete_unless_kept, example_id)
+    await service.database.run(examples.delete, example_id)
 
 
 @contextmanager

@@ -72,6 +72,10 @@ def hide(connection: sa.Connection, example_id: str) -> bool:
     return connection.execute(examples.update().where(examples.c.id == example_id).values(expires_at=0)).rowcount == 1
 
 
+def delete(connection: sa.Connection, example_id: str) -> None:
+    connection.execute(examples.delete().where(examples.c.id == example_id))
+
+
 def hidden(connection: sa.Connection) -> list[str]:
     return list(connection.scalars(sa.select(examples.c.id).where(examples.c.expires_at == 0)))
 
