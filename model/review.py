@@ -25,6 +25,7 @@ def checked_documents(profiles: Sequence[Profile], ranges: Sequence[Range], keys
         faults = numbering_faults(*([profiles[index] for index in pages] for pages in (own, before, after)))
         doubts = [*two_values(sighted[place], content), *([returning[place]] if place in returning else [])]
         doubts += [Doubt(f"Its printed numbering shows {fault}.", number_marks(profiles, own)) for fault in faults]
+        doubts = [_with_turns(doubt, profiles) for doubt in doubts]
         key = own_key(sighted[place])
         documents.append(
             Document(
@@ -50,7 +51,8 @@ def reviewed(
         right = bisect_left(content, boundary.before)
         sides = [side for side in (right - 1, right) if 0 <= side < len(content)]
         marks = [key_mark(key[1], content) for side in sides if (key := own_key(sighted[side]))]
-        return Doubt(message, (*marks, *number_marks(profiles, [content[side] for side in sides])))
+        marks += number_marks(profiles, [content[side] for side in sides])
+        return _with_turns(Doubt(message, tuple(marks), before=boundary.before), profiles)
 
     judged = []
     for document in documents:
@@ -67,6 +69,10 @@ def reviewed(
         doubts = [*document.doubts, *doubts]
         judged.append(replace(document, doubts=tuple(doubts), needs_review=bool(doubts) or document.confidence < bar))
     return judged
+
+
+def _with_turns(doubt: Doubt, profiles: Sequence[Profile]) -> Doubt:
+    return replace(doubt, marks=tuple(replace(mark, turn=profiles[mark.page].rotation) for mark in doubt.marks))
 
 
 def _error(boundary: Boundary) -> float:

@@ -68,19 +68,24 @@ class Gap:
 
 @dataclass(frozen=True)
 class Mark:
-    """A place on a page: left, top, right and bottom, as fractions of the upright page."""
+    """A place on a page: left, top, right and bottom, as fractions of the page once `turn` has made it upright."""
 
     page: int
     box: tuple[float, float, float, float]
+    turn: int = 0
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """A reason for review, with where its evidence stands. One that `warns` is among the bundle's warnings too."""
+    """A reason for review, with where its evidence stands. One that `warns` is among the bundle's warnings too.
+
+    `before` is the boundary in doubt, where it is about one.
+    """
 
     message: str
     marks: tuple[Mark, ...] = ()
     warns: bool = False
+    before: int | None = None
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ class Earlier:
 
     def unpack(self, targets: Sequence[Path]) -> Collection[int]:
         """Write the parts that have not changed, and say which they are."""
+        if not self.parts:
+            return ()
         with zipfile.ZipFile(self.archive) as archive:
             members = archive.infolist()
             for index, place in self.parts.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -13,7 +14,7 @@ from app.pipeline.amendments import Amendments, Earlier
 from app.pipeline.arrangement import Arrangement
 from app.pipeline.naming import chosen_name
 from app.schemas.bundles import BundleResult, DocumentResult
-from app.schemas.corrections import Correction, DocumentCorrection
+from app.schemas.corrections import Correction, DocumentCorrection, DocumentFields
 from model.values import Boundary, Document, Split
 
 _DOCUMENT = TypeAdapter(Document)
@@ -28,6 +29,8 @@ class Change:
     before: BundleResult
     arrangement: Arrangement
     by_person: Sequence[Values]
+    # Backups of the database and of the files that were made at different times can leave a bundle without one.
+    has_archive: bool = True
 
     @classmethod
     def of(cls, before: BundleResult, correction: Correction) -> "Change":
@@ -53,7 +56,7 @@ class Change:
         """The earlier index of each part whose file would come out the same."""
         now, then = self.arrangement.looks(), self._former.looks()
         # The only part of a bundle carries the bundle's own title and attachments, and one of several does not.
-        if 1 in (len(now), len(then)) and now != then:
+        if not self.has_archive or (1 in (len(now), len(then)) and now != then):
             return {}
         places = {look: index for index, look in enumerate(then)}
         return {index: places[look] for index, look in enumerate(now) if look in places}
@@ -131,8 +134,7 @@ def _document(entry: DocumentResult) -> Document:
 
 
 def _confirmed(document: Document, by_person: Values) -> Document:
-    values = {name: value for name, value in by_person.items() if name != "filename"}
-    certain = document.field_confidence | dict.fromkeys(values, 1.0)
-    confidences = {name: chance for name, chance in certain.items() if values.get(name, name) is not None}
-    document = replace(document, field_confidence=confidences)
-    return replace(document, confidence=1.0, needs_review=False, doubts=(), **values)  # type: ignore[arg-type]
+    values: dict[str, Any] = {name: value for name, value in by_person.items() if name != "filename"}
+    found = {name: chance for name, chance in document.field_confidence.items() if name not in values}
+    certain = {name: 1.0 for name in DocumentFields.model_fields if values.get(name)}
+    return replace(document, confidence=1.0, needs_review=False, doubts=(), field_confidence=found | certain, **values)

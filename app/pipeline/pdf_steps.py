@@ -75,12 +75,15 @@ def split_by_rule(slices: Sequence[bytes], options: SplitOptions) -> Split:
     return splitting.split_by_rule(unpack(slices), options)
 
 
-def describe(slices: Sequence[bytes], read: Sequence[int], documents: Sequence[Sequence[int]]) -> Sequence[Document]:
+def describe(
+    slices: Sequence[bytes], read: Sequence[int], documents: Sequence[Sequence[int]], asked: SplitOptions
+) -> Sequence[Document]:
     """What each of these lists of pages is, as a document. `slices` hold the pages `read`."""
     profiles = dict(zip(read, unpack(slices), strict=True))
     ranges = tuple(pairwise(accumulate(map(len, documents), initial=0)))
     in_order = [profiles[page] for pages in documents for page in pages]
-    return splitting.split_by_rule(in_order, SplitOptions(ranges=ranges)).documents
+    options = SplitOptions(ranges=ranges, key=asked.key, key_pattern=asked.key_pattern)
+    return splitting.split_by_rule(in_order, options).documents
 
 
 def electronic_invoices(path: Path, password: str | None, parts: Sequence[Sequence[int]]) -> dict[int, Stated]:

@@ -113,7 +113,8 @@ class Pipeline:
                 slices += await self._read(
                     pdf_steps.read, bundle, run, password, budget, reading=self._reading_for(delivery.order.options)
                 )
-            described = await self.pool.run(pdf_steps.describe, slices, pages, documents, budget=budget)
+            asked = delivery.order.options
+            described = await self.pool.run(pdf_steps.describe, slices, pages, documents, asked, budget=budget)
             parts = [change.to_read.get(index, part) for index, part in enumerate(change.arrangement.parts)]
             found = await self._fields(delivery, slices, pages, parts, list(change.to_read), {}, checkpoint, budget)
             described = list(map(with_fields, described, found))
@@ -195,6 +196,8 @@ class Pipeline:
         """The layers of the earlier parts, and new ones for pages that were in none."""
         if delivery.order.text_layer is TextLayer.KEEP:
             return Finished()
+        if not change.has_archive:
+            return (await self._read_and_finish(delivery, range(delivery.bundle.pages), budget))[1]
         former, password = Arrangement.of(change.before), delivery.password or ""
         earlier = archive, former.parts, change.before.text_added, password, delivery.workdir, delivery.limits
         pieces = [await self.pool.run(layers_in_archive, *earlier, budget=budget)]

@@ -49,12 +49,14 @@ class Turn(BaseModel):
 class MarkResult(Output):
     page: int
     box: list[float] = Field(description="Left, top, right and bottom, as fractions of the upright page.")
+    turn: int = Field(description="The degrees, clockwise, that make the page upright.")
 
 
 class DoubtResult(Output):
     message: str = Field(description="In words for a clerk.")
     marks: list[MarkResult] = Field(description="Where the evidence stands, such as a key or a page number.")
     warns: bool = Field(description="It is among the bundle's `warnings` too.")
+    before: int | None = Field(description="The page that follows the boundary in doubt, if it is about one.")
 
 
 class DocumentResult(Output):

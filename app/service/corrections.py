@@ -19,7 +19,7 @@ from app.service.context import Service
 from app.service.examples import find, keep, reviewed
 from app.service.jobs.webhooks import CONFIRMED, announce
 from app.service.retention import expiring, retention
-from app.service.sources import opened_source
+from app.service.sources import is_stored, opened_source
 from app.store import bundles as rows
 from app.store import examples
 from app.store.bundles import Record
@@ -63,7 +63,8 @@ async def _revise(service: Service, bundle_id: str, seen: Seen, work: Callable[[
 
 
 async def _correct(service: Service, correction: Correction, password: str | None, record: Record) -> Record:
-    change, protected = Change.of(record.result, correction), record.summary.password_protected
+    change = replace(Change.of(record.result, correction), has_archive=await is_stored(service, str(record.archive)))
+    protected = record.summary.password_protected
     if protected and any(values.keys() - {"filename"} for values in change.by_person):
         raise ServiceError("password_protected", "Nothing from inside a protected file is stored, so it has no fields.")
     confirmed = expiring(service, record.summary).model_copy(update={"confirmed": True})
@@ -72,7 +73,9 @@ async def _correct(service: Service, correction: Correction, password: str | Non
         bundle = replace(record.bundle_at(workdir / "not read"), needs_password=protected)
         if change.needs_source:
             bundle = await stack.enter_async_context(opened_source(service, record, password))
-        archive = await stack.enter_async_context(service.files.local(str(record.archive)))
+        archive = workdir / "lost"
+        if change.has_archive:
+            archive = await stack.enter_async_context(service.files.local(str(record.archive)))
         delivery = Delivery(bundle, order, confirmed, workdir, service.settings.limits)
         packed = await service.pipeline.correct(delivery, change, archive, await service.checkpoint())
 

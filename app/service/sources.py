@@ -3,12 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from app.errors import ServiceError
 from app.pipeline import pdf_steps
 from app.service.context import Service
-from app.store.bundles import Record, folder_of
+from app.store.bundles import Record
 from pdfio.bundle import Bundle
 
 
@@ -23,8 +22,13 @@ async def opened_source(service: Service, record: Record, password: str | None) 
         yield replace(record.bundle_at(path), needs_password=protected)
 
 
+async def is_stored(service: Service, key: str) -> bool:
+    folder, _, name = key.rpartition("/")
+    return name in await service.files.names_in(folder)
+
+
 async def _check_protected(service: Service, record: Record, password: str | None) -> None:
-    if PurePosixPath(record.source).name not in await service.files.names_in(folder_of(record.summary.id)):
+    if not await is_stored(service, record.source):
         raise ServiceError(
             "source_not_kept",
             "Only the documents of this protected file were kept, so they can be confirmed but not shown or changed. "

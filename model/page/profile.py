@@ -59,6 +59,7 @@ class Profile:
     cells: tuple[Line, ...]
     values: tuple[Labelled, ...]
     barcodes: tuple[str, ...]
+    rotation: int
 
 
 def profile_page(page: Page) -> Profile:
@@ -90,6 +91,7 @@ def profile_page(page: Page) -> Profile:
         cells=tuple(cell for row in rows for cell in row.cells),
         values=labelled_values(rows),
         barcodes=page.barcodes,
+        rotation=page.rotation,
     )
 
 

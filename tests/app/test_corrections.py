@@ -57,7 +57,8 @@ def test_fields_and_names_are_corrected_kept_and_taught(server):
     assert list(parts_of(server, result)) == ["001 R_1.pdf", "_Mine.pdf", bundle["documents"][2]["filename"]]
     labels, pdf = taught(server, bundle["id"])
     assert (labels["fields"], "kinds" in labels, pdf) == ([said, {}, {}], False, PDF)
-    assert "time_sheet" in server.client.get("/kinds").json()["items"]
+    assert {"time_sheet", "payslip", "other"} <= set(server.client.get("/kinds").json()["items"])
+    assert result["documents"][0]["field_confidence"] == dict.fromkeys(said.keys() - {"title"}, 1.0)
 
     joined = put(server, bundle, ranges=ranges_of(2, 4), documents=[{}, {"kind": "letter"}]).json()
     assert [entry["filename"] for entry in joined["documents"]] == ["001 R_1.pdf", "_Mine.pdf"]
@@ -145,6 +146,20 @@ def test_corrections_that_name_no_revision_both_succeed_and_one_racing_a_deletio
         racing = people.submit(put, server, bundle, ranges=ranges_of(3, 3))
         server.client.delete(f"/bundles/{bundle['id']}")
         assert racing.result().status_code in (200, 404)
+
+
+@pytest.mark.parametrize("named", [{"key": "Date"}, {"key_pattern": r"Date: (\S+)"}])
+def test_document_that_changes_gets_its_key_by_the_label_that_the_bundle_was_split_by(server, named):
+    bundle = split(server, **named)
+    result = put(server, bundle, ranges=ranges_of(2, 4)).json()
+    assert [entry["key"] for entry in result["documents"]] == ["2026-03-14"] * 2
+
+
+def test_bundle_that_has_lost_its_archive_gets_it_back_by_a_confirmation(server):
+    bundle = split(server)
+    [archive] = server.data_dir.glob(f"files/bundles/{bundle['id']}/*.zip")
+    archive.unlink()
+    assert pages_of(server, put(server, bundle).json()) == [[0, 1], [2], [3, 4, 5]]
 
 
 def test_downloads_of_an_earlier_revision_are_refused(server):

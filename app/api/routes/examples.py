@@ -19,6 +19,7 @@ from app.schemas.corrections import DocumentFields, Kind
 from app.schemas.learning import Example
 from app.service import examples
 from app.store import examples as rows
+from model.fields.meanings import KINDS
 
 router = APIRouter(prefix="/admin/examples", tags=["learning"])
 upload_router = APIRouter(prefix=router.prefix, tags=router.tags, route_class=UploadRoute)
@@ -70,7 +71,7 @@ class KindList(Output):
 @kinds_router.get("/kinds")
 async def list_kinds(service: TheService) -> KindList:
     """The kinds of document that the shipped model knows, and those that people have given to examples."""
-    return KindList(items=sorted(await service.database.run(rows.kinds)))
+    return KindList(items=sorted({*KINDS, *await service.database.run(rows.kinds)}))
 
 
 @upload_router.post("", status_code=201)
