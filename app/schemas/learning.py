@@ -6,7 +6,7 @@ from enum import StrEnum
 from pydantic import Field, computed_field
 
 from app.schemas.bundles import Failure, Output, PageRange, Status
-from training.fit.comparison import Comparison
+from training.fit.comparison import Comparison, FieldComparison
 
 
 class Origin(StrEnum):
@@ -50,6 +50,7 @@ class Verdict(Output):
     version: str | None = Field(default=None, description="The candidate's.")
     examples: Comparison | None = Field(default=None, description="On examples that it was not trained on.")
     general: Comparison | None = Field(default=None, description="On the general check, which finds forgetting.")
+    fields: FieldComparison | None = Field(default=None, description="On corrected fields, if there were enough.")
 
 
 class Retraining(Verdict):

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from model.fields.candidates import Candidate
+from model.fields.candidates import Candidate, plain
 from model.fields.dates import date_candidates, order_candidates, reading, shown_order
 from model.fields.heads import Choice, FieldHeads, KindHead, load_heads, ranked
 from model.fields.issuers import issuer_candidates
 from model.fields.kinds import kind_features
 from model.fields.lessons import Lessons, Template, identity_of
+from model.fields.names import is_same_start
 from model.fields.paper import Paper
 from model.fields.references import reference_candidates
 from model.fields.titles import title_candidates
@@ -21,6 +22,7 @@ LEAST_CONFIDENCE = {"kind": 0.5, "issuer": 0.55, "date": 0.6, "reference": 0.6, 
 # The share of a template's identity that a page needs, to be given what was typed for that template.
 _SAME_IDENTITY = 0.85
 _TYPED_CONFIDENCE = 0.95
+_RIVALS = 5
 NOTHING = Choice(None, 0.0)
 
 Guesses = dict[str, Choice]
@@ -47,7 +49,7 @@ class FieldFinder:
         order, order_probability = self._order(paper, date_order, template)
         found = {
             "kind": [kind],
-            "issuer": self._ranked("issuer", issuer_candidates(paper, kind.value, title), template),
+            "issuer": _with_longer_forms(self._ranked("issuer", issuer_candidates(paper, kind.value, title), template)),
             "date": self._ranked("date", date_candidates(paper, kind.value, order), template),
             "reference": self._ranked("reference", reference_candidates(paper, kind.value, title), template),
             "title": titles,
@@ -79,6 +81,16 @@ class FieldFinder:
 
 def sure(guesses: Mapping[str, Choice]) -> Guesses:
     return {name: guess for name, guess in guesses.items() if guess.probability >= LEAST_CONFIDENCE[name]}
+
+
+def _with_longer_forms(names: Sequence[Choice]) -> list[Choice]:
+    """ "Acme" and "Acme Tools Ltd" are one issuer, so each is as likely as both."""
+    keys = [(name, plain(name.value)) for name in names[:_RIVALS] if name.value]
+    pooled = [
+        Choice(name.value, sum(one.probability for one, other in keys if one is name or is_same_start(key, other)))
+        for name, key in keys
+    ]
+    return sorted(pooled, key=lambda name: -name.probability)
 
 
 def _typed(paper: Paper, template: Template | None) -> Guesses:

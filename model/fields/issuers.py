@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
@@ -24,7 +24,7 @@ _SHARED_DOMAINS = frozenset(
 )
 _POSTCODE = re.compile(r"\b\d{4,6}\b|\b\d{3}[ -]\d{2,4}\b|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b")
 _ADDRESSED = re.compile(r"御中|様|殿|귀하|귀중")
-_CAPITALISED = re.compile(r"(?<=[^\W\d] )[A-ZÀ-Þ][^\W\d]{2,}(?: (?:of |& )?[A-ZÀ-Þ][^\W\d]+){0,4}")
+_CAPITALISED = re.compile(r"(?<![\w-])[A-ZÀ-Þ][^\W\d]{2,}(?: (?:of |& )?[A-ZÀ-Þ][^\W\d]+){0,4}")
 _NO_LETTER = re.compile(r"[^\w\n]+")
 _TOP_CELLS, _BOTTOM_CELLS, _MOST_CELLS = 12, 3, 34
 
@@ -45,10 +45,11 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
     group, squeezed, plain_title = kind_group(kind), _NO_LETTER.sub("", paper.folded), plain(title)
     domains = {part.replace("-", "") for host in _DOMAIN.findall(paper.folded) for part in host.split(".")}
     domains = {domain for domain in domains - _SHARED_DOMAINS if len(domain) > 2}
-    # The buyer issues an order, so the labels of the two parties change places.
-    side = "order " if kind == "order" else ""
+    # The buyer issues an order, though not its confirmation, so the labels of the two parties change places.
+    side = "order " if kind == "order" and "confirmation" not in meanings(fold(title)) else ""
     upper = [cell.size for cell in paper.first.cells[:30] if cell.words and cell.means.isdisjoint(_KINDS)]
     largest, named = max(max(upper, default=1) * 0.97, 1.1), 0
+    dated = {one.cell.index for one in paper.dates if not one.page and len(one.cell.words) < 5}
     candidates: list[Candidate] = []
     roles: dict[str, set[str]] = {}
     blocks: dict[tuple[int, int], tuple[set[str], list[str]]] = {}
@@ -88,6 +89,8 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
         flags = {
             "legal form": has_form,
             "only common words": common,
+            "in a date": not page and cell.index in dated and not is_body,
+            "in a sentence": len(words) > 3 and not is_body and 2 * sum(map(str.islower, name.split())) > len(words),
             "is the title": key == plain_title,
             "in the title": key != plain_title and key in plain_title,
             "whole cell": whole,
@@ -113,6 +116,7 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
         candidate.features.extend(f"{side}somewhere {role}" for role in roles[candidate.key])
         if len(candidate.key) > 3 and keys.count(candidate.key) > 1:
             candidate.features.append("part of another")
+    candidates += _unnamed_domains(paper, domains, roles)
     return [nothing(f"in {group}", f"bodies {min(named, 2)}"), *candidates]
 
 
@@ -127,9 +131,20 @@ def _names(paper: Paper, domains: set[str]) -> Iterator[_Name]:
     # Where only a logo gives the name, the running text may repeat it, or a web address spell it.
     repeated = Counter(_CAPITALISED.findall(paper.first.text))
     for name, count in repeated.most_common(12):
-        if name not in seen and ((count > 1 and " " in name) or count > 2 or plain(name) in domains):
+        if name not in seen and (
+            (count > 1 and " " in name) or (count > 2 and not is_common(name.lower())) or plain(name) in domains
+        ):
             cell = next(cell for cell in paper.first.cells if name in cell.text)
             yield _Name(0, cell, start := cell.text.index(name), start + len(name), "repeated", False)
+
+
+def _unnamed_domains(paper: Paper, domains: set[str], keys: Collection[str]) -> Iterator[Candidate]:
+    """A web address may be all that spells the name in a logo."""
+    for domain in sorted(domains):
+        cell = next((cell for cell in paper.first.cells if f"{domain}." in cell.folded), None)
+        if cell and not any(key[:5] in domain or domain in key for key in keys if len(key) > 3):
+            where = f"domain top {step(cell.top, (0.2, 0.85))}", f"domain www {'www' in cell.words}"
+            yield Candidate(domain.capitalize(), domain, ["domain", *where, f"domains {min(len(domains), 3)}"])
 
 
 def _next_line(layout: Layout, cell: Cell) -> Cell | None:

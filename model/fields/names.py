@@ -11,7 +11,10 @@ from model.page.lexicon import fold
 def _spelt(form: str) -> str:
     letters = [re.escape(letter) for letter in form if letter not in ". "]
     loose = r"\.? ?".join(letters) if "." in form or " " in form else r"\.?".join(letters)
-    return f"{letters[0]}(?i:{loose[len(letters[0]) :]})" if len(letters) > 3 or "." in form else loose
+    if "." in form and len(letters) < 4:
+        # Without its dot, "a.s" would be the word "as".
+        return rf"(?i:{letters[0]}\.{loose[len(letters[0]) + 3 :]})"
+    return f"{letters[0]}(?i:{loose[len(letters[0]) :]})" if len(letters) > 3 else loose
 
 
 _FORMS = "|".join(map(_spelt, sorted(listed("legal_forms", "after"), key=len, reverse=True)))
@@ -32,7 +35,7 @@ _ADDRESS = re.compile(r" (?:\d(?! of )|www\.|http|[\w.]+@|(?i:tel|phone|fax|cnpj
 _LEAD_IN = re.compile(r"(?i:copyright )?(?:19|20)\d\d(?:-\d+)? (?:by )?|(?i:for|in the|issued by(?: the)?|die|der) ")
 _OF_A_BODY = frozenset({"contract", "minutes"})
 _HONORIFIC = re.compile(r" ?(?:御中|様|殿|귀하|귀중)$")
-_LONGEST_WORDS = 9
+_LONGEST_WORDS, _LEAST_PART = 9, 5
 
 
 def has_legal_form(text: str, words: list[str]) -> bool:
@@ -48,6 +51,12 @@ def name_key(name: str) -> str:
     if not bare.isascii():
         bare = _FORM_UNSPACED.sub("", _FORM_BEFORE.sub("", bare))
     return plain(bare[4:] if bare[:4].lower() == "the " else bare) or plain(name)
+
+
+def is_same_start(one: str, other: str) -> bool:
+    """Whether one key starts with the other, which is a fair part of it."""
+    short, long = sorted((one, other), key=len)
+    return len(short) >= max(_LEAST_PART, len(long) / 3) and long.startswith(short)
 
 
 def names_in(text: str, *, legal: bool, organisation: bool) -> Iterator[tuple[int, int, str]]:
@@ -123,9 +132,19 @@ def _run_start(text: str, start: int, end: int) -> int:
     for count, word in enumerate(reversed(text[start:end].split(" "))):
         position -= len(word)
         is_year = len(word) == 4 and word.isdigit() and count > 0
-        if count == _LONGEST_WORDS or is_year or (count and word.islower() and word not in _JOINING):
+        if (
+            count == _LONGEST_WORDS
+            or is_year
+            or (count and word.islower() and word not in _JOINING and not _follows_a_body(text, start, position))
+        ):
             break
         if word not in _JOINING:
             first = position
         position -= 1
     return first
+
+
+def _follows_a_body(text: str, start: int, position: int) -> bool:
+    """A word in lower case is inside a name after a word like "Verein" or "Association"."""
+    before = text[start:position].split()[-1:]
+    return bool(before) and before[0][0].isupper() and "organisation" in meanings(fold(before[0]))

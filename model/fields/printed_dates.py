@@ -24,7 +24,7 @@ _ORDINAL = r"(?i:st|nd|rd|th|er|[o°]|\.)?"
 _DAY_FIRST = re.compile(
     rf"(?<![\d,.])(\d\d?){_ORDINAL}[\"»”,]?[ /-]{{0,3}}(?i:de |of |day of |días del mes de |d['’])?"
     rf"{_NAME}\.?,?[ /-]{{0,3}}(?i:del? |سنة )?"
-    r"(\d{4}|['’]?\d\d(?![:,.]\d))(?!\d)"
+    r"(\d{4}|['’]?\d\d(?![:,./]\d))(?!\d)"
 )
 _MONTH_FIRST = re.compile(
     rf"(?<![^\W\d_]){_NAME}\.?[ /-]?(\d\d?) ?{_ORDINAL}(?:, ?| |/|-|(?<=\.))(?:del? )?(\d{{4}})(?!\d)"

@@ -63,8 +63,12 @@ def title_candidates(paper: Paper) -> list[Candidate]:
         flags = {
             f"kinds before {min(kinds_named, 2)}": means & _KINDS,
             "subject": subject,
+            "running text": not subject and cell.size < 1.15 and len(words) > 6 and _is_in_a_paragraph(layout, cell),
+            "only labels": len(words) < 3 and not numbered and means & {"number", "date"},
+            "names a body": "organisation" in means and means.isdisjoint(_KINDS),
             "before a number": numbered and cell.has_digit,
             "labels a number": numbered and not cell.has_digit,
+            "labels a number in small type": numbered and not cell.has_digit and cell.size < 1.15,
             "several lines": following,
             "bold": cell.bold,
             "capitals": text.isupper(),
@@ -86,6 +90,11 @@ def title_candidates(paper: Paper) -> list[Candidate]:
             break
     greets = any("about letter" in cell.means and len(cell.words) < 6 for cell in worded)
     return [nothing(f"greeting {greets}"), *candidates]
+
+
+def _is_in_a_paragraph(layout: Layout, cell: Cell) -> bool:
+    near = layout.above(cell, 1.2), layout.below(cell, 1.2)
+    return any(other and len(other.words) > 6 and other.bold == cell.bold for other in near)
 
 
 def _continuation(layout: Layout, cell: Cell) -> list[Cell]:

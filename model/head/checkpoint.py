@@ -38,7 +38,7 @@ class Checkpoint:
     """`first` makes the first pass and `head` the second. `threshold` serves the threshold method.
 
     A document whose confidence is under `review_below` needs review. `stored` is set if the file had other inputs
-    than this release computes.  `overruled` names the decisive evidence that is left to the head, because an office's
+    than this release computes. `overruled` names the decisive evidence that is left to the head, because an office's
     examples contradict it.
     `lessons` is what corrections taught the field finder: see `model.fields.lessons`.
     """

@@ -2,13 +2,14 @@
 
 import json
 import tarfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from model.errors import ModelError
 from model.option_checks import check_ranges
 from model.values import Range
 from training.errors import DataError
+from training.fields.labels import Truth, true_fields
 
 _SUFFIXES = (".pdf", ".tif", ".tiff")
 # A stream is held out in runs of this many documents, since one collection may be a single stream.
@@ -21,6 +22,7 @@ class LabelledFile:
 
     Documents of one `publisher`, or else of one `issuer`, are held out together. Those that are `alike` share their
     issuer's template, and those in a `stream` came in this order. A cut before a page in `either` is not scored.
+    `fields` has what is known of each range.
     """
 
     path: Path
@@ -32,6 +34,7 @@ class LabelledFile:
     generated: bool = False
     publisher: str | None = None
     either: tuple[int, ...] = ()
+    fields: tuple[Truth, ...] | None = field(default=None, hash=False)
 
     @property
     def held_out_with(self) -> str:
@@ -83,7 +86,8 @@ def _labelled(path: Path) -> LabelledFile:
     kinds = tuple(stated["kinds"]) if stated.get("kinds") else None
     if kinds and len(kinds) != len(ranges):
         raise DataError(f"{labels} gives {len(kinds)} kinds for {len(ranges)} ranges.")
-    return LabelledFile(path, str(stated.get("issuer", path)), ranges, kinds, either=either)
+    fields = true_fields(stated["fields"], len(ranges), labels) if stated.get("fields") else None
+    return LabelledFile(path, str(stated.get("issuer", path)), ranges, kinds, either=either, fields=fields)
 
 
 def _corpus(folder: Path, unpack_to: Path) -> list[LabelledFile]:

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.progress import track
 
 from model.encoder.base import Encoder
+from model.fields.finder import FieldFinder, sure
+from model.fields.lessons import Lessons
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head
 from model.keys.bundle_keys import BundleKeys
@@ -23,6 +25,8 @@ from pdfio.options import ReadOptions
 from training.data.extraction import USUAL, FileVariant, extract, pages_of
 from training.data.sources import LabelledFile, labelled_folder
 from training.evaluation.second_look import looked_at_again
+from training.fields.labelled import FieldReader
+from training.fields.scores import field_figures
 from training.fit.calibration import calibration_error, passing, reliability, review_curve
 from training.metrics import Outcome, cuts_of, summarise
 
@@ -108,6 +112,12 @@ def _export_faults(source: LabelledFile, split: Split, limits: Limits) -> list[s
         return [f"{source.path}: {fault}" for fault in verify_parts(bundle.path, parts, targets)]
 
 
+def _fields(sources: Sequence[LabelledFile], trial: Trial) -> dict[str, Any]:
+    """On the true ranges, so that a wrong cut is not counted twice. Empty where no field is labelled."""
+    reader = FieldReader(FieldFinder(lessons=Lessons.from_record(trial.checkpoint.lessons)), trial.cache, trial.reading)
+    return field_figures((sure(one.guesses), one.truth) for source in sources for one in reader.documents(source))
+
+
 def _suite(tried: Sequence[Tried], trial: Trial) -> dict[str, Any]:
     splits, outcomes = [one.splits[MAIN_METHOD] for one in tried], [one.outcome(MAIN_METHOD) for one in tried]
     probabilities, labels, errors = [], [], []
@@ -141,5 +151,6 @@ def _suite(tried: Sequence[Tried], trial: Trial) -> dict[str, Any]:
             "curve": review_curve([document.confidence for document in documents], right),
         },
         "errors": errors,
+        "fields": _fields([one.source for one in tried], trial),
         "export_faults": [fault for one in tried for fault in one.export_faults] if trial.verify_export else None,
     }

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from training.fields.scores import Truth
+from training.fields.labels import Truth
 from training.generator.author import Author, Job
 from training.generator.jobs import draw_jobs
 from training.generator.kinds import KINDS

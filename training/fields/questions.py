@@ -11,7 +11,8 @@ from model.fields.references import reference_candidates
 from model.fields.titles import title_candidates
 from model.values import DateOrder
 from training.fields.fitting import Question
-from training.fields.scores import Truth, is_right
+from training.fields.labels import Truth
+from training.fields.scores import is_right
 
 
 @dataclass(frozen=True)

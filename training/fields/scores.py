@@ -9,13 +9,10 @@ from rich.table import Table
 from model.fields.candidates import plain
 from model.fields.finder import FIELDS
 from model.fields.heads import Choice
-from model.fields.names import name_key
-
-# A field that is absent is not known, and one that is None is not printed.
-Truth = Mapping[str, str | None]
+from model.fields.names import is_same_start, name_key
+from training.fields.labels import Truth
 
 _ALIKE = 0.85
-_LEAST_PART = 5
 
 
 def is_right(name: str, given: str, true: str | None, *, strictly: bool = False) -> bool:
@@ -28,7 +25,7 @@ def is_right(name: str, given: str, true: str | None, *, strictly: bool = False)
     if name == "reference":
         return plain(given).lstrip("0") == plain(true).lstrip("0")
     one, other = sorted(map(name_key if name == "issuer" else plain, (given, true)), key=len)
-    if one == other or (not strictly and len(one) >= max(_LEAST_PART, len(other) / 3) and other.startswith(one)):
+    if one == other or (not strictly and is_same_start(one, other)):
         return True
     return len(one) >= _ALIKE * len(other) - 1 and SequenceMatcher(None, one, other).ratio() >= _ALIKE
 

@@ -19,3 +19,14 @@ class Comparison:
 
     before: Measured
     after: Measured
+
+
+@dataclass(frozen=True)
+class FieldComparison:
+    """Errors among the `values` that people gave, and the share of the general check's kinds that are right."""
+
+    values: int
+    errors_before: int
+    errors_after: int
+    general_before: float
+    general_after: float

@@ -86,6 +86,7 @@ def evaluate(
     from training.evaluation import suites
     from training.evaluation.reference import load_reference
     from training.evaluation.tables import figure, metrics_table
+    from training.fields.scores import fields_table
 
     settings = load_settings(checkpoint=checkpoint)
     model, baseline = load_checkpoint(settings.checkpoint), load_reference(reference) if reference else None
@@ -103,6 +104,8 @@ def evaluate(
         print(f"  documents passed: {figure(suite['review']['documents_passed'])}")
         print(f"  right among them: {figure(suite['review']['right_among_passed'])}")
         print(f"  calibration error: {figure(suite['calibration']['error'])}")
+        if suite["fields"]:
+            Console().print(fields_table("Fields", suite["fields"]))
         if verify_export:
             print(f"  export differences: {len(suite['export_faults'])}", *suite["export_faults"], sep="\n    ")
         print()

@@ -70,9 +70,11 @@ async def follow_base(service: Service) -> None:
 
 
 async def _check_enough(service: Service) -> None:
-    from training.fit.minimum_examples import check_enough
+    from training.fit.minimum_examples import FEWEST_DESCRIBED, check_enough
 
-    check_enough([example.ranges for example in await service.database.run(examples.newest)])
+    newest = await service.database.run(examples.newest)
+    if sum(bool(values) for example in newest for values in example.fields or ()) < FEWEST_DESCRIBED:
+        check_enough([example.ranges for example in newest])
 
 
 async def cancel(service: Service, job_id: str) -> None:

@@ -1,0 +1,152 @@
+"""From the fields that people corrected to lessons: new weights for kinds, and for each template that recurs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+from scipy.special import softmax
+
+from model.fields.finder import FieldFinder
+from model.fields.heads import FieldHeads, Weights, ranked
+from model.fields.kinds import kind_features
+from model.fields.lessons import SAME_TEMPLATE, Lessons, Template, identity_of, marks_of
+from model.fields.names import name_key
+from model.fields.paper import Paper
+from model.fields.titles import title_candidates
+from training.fields.fitting import KindRows, Question, fit_ranker, refit_kinds, sparse_rows
+from training.fields.labels import Truth
+from training.fields.questions import Sample, question
+
+# Together the examples of one kind weigh this much, against about 1 for each document of the replay.
+_KIND_WEIGHT = 30.0
+_KIND_PENALTY = 0.1
+# A template's own places and labels are learnt readily, and its general features hardly.
+_PLACE_PENALTY, _OTHER_PENALTY = 0.02, 0.3
+# A template's marks are those that this share of its examples have.
+_USUAL_SHARE = 0.7
+_LEAST_WEIGHT = 0.02
+_ALREADY_KNOWN = 0.97
+_RANKERS = ("title", "issuer", "date", "reference", "order")
+
+
+@dataclass(frozen=True)
+class Example:
+    """`glance` is the document as first read, by which its template must be known."""
+
+    glance: Paper
+    paper: Paper
+    truth: Truth
+    heads: FieldHeads
+
+    @cached_property
+    def marks(self) -> set[int]:
+        return marks_of(self.glance)
+
+    @cached_property
+    def kind_features(self) -> dict[str, float]:
+        return kind_features(self.paper, ranked(title_candidates(self.paper), self.heads.rankers["title"]))
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        guesses = FieldFinder(self.heads).guess(self.paper)
+        told = (self.truth.get(name) or guesses[name].value or "" for name in ("kind", "title"))
+        sample, (kind, title) = Sample(self.paper, self.truth, ""), told
+        return {name: asked for name in _RANKERS if (asked := question(sample, name, kind, title))}
+
+
+def teach(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> Lessons:
+    templates = (_template(group, heads) for group in _by_template(examples))
+    return Lessons(_kinds(examples, heads, replay), [one for one in templates if one.weights or one.values])
+
+
+def _kinds(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> dict[str, Weights]:
+    base, labelled = heads.kind, [(one, kind) for one in examples if (kind := one.truth.get("kind"))]
+    if not labelled:
+        return {}
+    counts = Counter(kind for _, kind in labelled)
+    kinds = [*base.kinds, *sorted(counts.keys() - set(base.kinds))]
+    # A word of one document alone, such as its customer's name, says nothing of the next.
+    seen = Counter(name for one, _ in labelled for name in one.kind_features)
+    new = sorted(name for name, count in seen.items() if name not in base.rows and (count > 1 or "title" in name))
+    names, old = [*base.features, *new], replay.features.shape[0]
+    features = vstack(
+        [
+            hstack([replay.features, csr_array((old, len(new)))]),
+            sparse_rows((one.kind_features for one, _ in labelled), names),
+        ]
+    ).tocsr()
+    scores = np.zeros((features.shape[0], len(kinds)))
+    scores[:, : len(base.kinds)] = features[:, : len(base.features)] @ base.weights
+    targets = np.zeros_like(scores)
+    # The replay is held to what the head said of it before.
+    targets[:old, : len(base.kinds)] = softmax(scores[:old, : len(base.kinds)], axis=1)
+    targets[np.arange(old, len(targets)), [kinds.index(kind) for _, kind in labelled]] = 1
+    weights = np.concatenate([replay.weights, [_KIND_WEIGHT / max(counts[kind], 3) for _, kind in labelled]])
+    added = refit_kinds(features, scores, targets, weights, _KIND_PENALTY)
+    return {
+        kind: _worth_keeping(dict(zip(names, added[:, column].tolist(), strict=True)))
+        for column, kind in enumerate(kinds)
+    }
+
+
+def _by_template(examples: Sequence[Example]) -> list[list[Example]]:
+    """Two issuers that print from one program are kept apart, where people have named them."""
+    groups: list[list[Example]] = []
+    issuers: list[str | None] = []
+    for example in examples:
+        issuer = name_key(name) if (name := example.truth.get("issuer")) else None
+        shares = [
+            (len(example.marks & group[0].marks) / max(len(example.marks), len(group[0].marks), 1), index)
+            for index, group in enumerate(groups)
+            if None in (issuer, issuers[index]) or issuer == issuers[index]
+        ]
+        share, index = max(shares, default=(0, 0))
+        # Both have marks of their own, so they share less with each other than with their template.
+        if share < SAME_TEMPLATE**2:
+            groups.append([example])
+            issuers.append(issuer)
+        else:
+            groups[index].append(example)
+            issuers[index] = issuers[index] or issuer
+    return groups
+
+
+def _template(examples: Sequence[Example], heads: FieldHeads) -> Template:
+    marks = Counter(mark for one in examples for mark in one.marks)
+    weights = {}
+    for name in _RANKERS:
+        base, asked = heads.rankers[name], [one.questions[name] for one in examples if name in one.questions]
+        if not all(_is_known(one, base) for one in asked):
+            names = sorted({feature for one in asked for candidate in one.candidates for feature in candidate.features})
+            penalty = lambda feature: _PLACE_PENALTY if feature.startswith("@") else _OTHER_PENALTY  # noqa: E731
+            weights[name] = _worth_keeping(fit_ranker(asked, names, penalty, base))
+    values = {name: value for name in ("issuer", "title") if (value := _typed(examples, name))}
+    identity = set.intersection(*(identity_of(one.glance) for one in examples)) if values else set()
+    usual = sorted(mark for mark, count in marks.items() if count >= _USUAL_SHARE * len(examples))
+    return Template(usual, weights, values if identity else {}, sorted(identity))
+
+
+def _is_known(asked: Question, base: Weights) -> bool:
+    value, probability = ranked(asked.candidates, base)[0]
+    right = {candidate.value for candidate, is_right in zip(asked.candidates, asked.right, strict=True) if is_right}
+    return value in right and probability > _ALREADY_KNOWN
+
+
+def _typed(examples: Sequence[Example], name: str) -> str | None:
+    """The value that people gave at least two examples and no other, if the pages do not spell it so."""
+    labelled = [one for one in examples if name in one.truth]
+    if len(labelled) < 2 or len({one.truth[name] for one in labelled}) > 1:
+        return None
+    value = labelled[0].truth[name]
+    spelt = (
+        name in one.questions and any(value == found.value for found in one.questions[name].candidates)
+        for one in labelled
+    )
+    return None if all(spelt) else value
+
+
+def _worth_keeping(weights: Weights) -> dict[str, float]:
+    return {name: round(weight, 3) for name, weight in weights.items() if abs(weight) >= _LEAST_WEIGHT}
