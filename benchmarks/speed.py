@@ -51,12 +51,11 @@ OPTIONS = (
     {"rotate": "upright"},
     {"text_layer": "add"},
     {"name": "{kind}/{issuer}-{date}-{reference}", "name_index": "omit"},
-    {"key": "Invoice No"},
-    {"key_pattern": r"No\.? (\d+)"},
     {"blank_pages": "drop", "separators": "drop"},
     {"continuity": "true"},
     {"method": "page-number"},
 )
+RUN_OPTIONS = ({}, {"key": "Account No", "name": "{key}"}, {"key_pattern": r"Account No (\d+)"})
 _RUN_PAGES, _LAYER_PAGES = 2000, 60
 
 
@@ -224,8 +223,12 @@ class Benchmark:
     def options(self):
         sources = self.inputs.office_mix()
         send_all(self.server, sources[:CLIENTS], continuity="true")
-        table(f"Options, on {pages_in(sources)} pages, 30% searchable scans", "", "pages/s", "CPU ms a page")
-        for fields in OPTIONS:
+        self.each_option("30% searchable scans", sources, OPTIONS)
+        self.each_option("a print run", [self.inputs.print_run(self.inputs.pages or _RUN_PAGES)], RUN_OPTIONS)
+
+    def each_option(self, title, sources, options):
+        table(f"Options, on {pages_in(sources)} pages of {title}", "", "pages/s", "CPU ms a page")
+        for fields in options:
             elapsed, cpu = self.median(partial(send_all, self.server, sources, **fields))
             name = " ".join(f"{key}={value}" for key, value in fields.items()) or "none"
             row(name, pages_in(sources) / elapsed, 1000 * cpu / pages_in(sources))

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
+from model.arrays import Floats
 from model.errors import ModelError
-from model.values import Document
+from model.values import Document, Method, SplitOptions
 from pdfio.bookmark import Bookmark
 
 # Pictures are left out: a file of that kind is usually one page of a document.
@@ -23,17 +26,22 @@ _COUNTED = re.compile(r"(.*?)(\d{1,9})\)?")
 _LEAST_FILE_SHARE = 0.8
 # What a bookmark adds to the logit of a cut. Pages that plainly run on still outweigh it.
 _NAMES_A_FILE, _LOOKS_LIKE_A_FILE = 7.0, 4.0
+_AS_ASKED = 30.0
 
 
 def without_extension(title: str) -> str:
     return _EXTENSION.sub("", title)
 
 
-def bookmarked_pages(bookmarks: Sequence[Bookmark]) -> set[int]:
-    """Where `method=bookmarks` cuts."""
-    if not bookmarks:
+def check_bookmarks(options: SplitOptions, bookmarks: Sequence[Bookmark]) -> None:
+    if options.method is Method.BOOKMARKS and not bookmarks:
         raise ModelError("no_bookmarks", "The file has no bookmarks to cut at. Split it with another method.")
-    return {mark.page for mark in bookmarks}
+
+
+def by_bookmarks(pages: int, bookmarks: Sequence[Bookmark]) -> Floats:
+    """The logit of a cut before each page but the first, for `method=bookmarks`."""
+    marked = np.isin(np.arange(1, pages), [mark.page for mark in bookmarks])
+    return np.where(marked, np.float32(_AS_ASKED), np.float32(-_AS_ASKED))
 
 
 def merged_file_starts(bookmarks: Sequence[Bookmark], content: Sequence[int]) -> dict[int, float]:

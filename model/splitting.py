@@ -8,6 +8,7 @@ import numpy as np
 
 from decoder import Constraints, ContradictionError, decode, posteriors
 from model.arrays import Floats
+from model.bookmark_cuts import by_bookmarks, check_bookmarks, merged_file_starts
 from model.content_pages import content_pages, dropped_pages, is_content, without_empty
 from model.cues import first_features, second_features
 from model.cues.evidence import ZONES, Evidence
@@ -21,6 +22,7 @@ from model.page.profile import Profile
 from model.review import checked_documents, reviewed
 from model.rule_methods import by_count, by_page_number
 from model.values import Boundary, Method, Split, SplitOptions
+from pdfio.bookmark import Bookmark
 
 # The logit of a position that a rule decides. Only a constraint outweighs it.
 _CERTAIN = 60.0
@@ -45,11 +47,15 @@ def page_vectors(profiles: Sequence[Profile], vectors: Floats) -> Floats:
 
 
 def split_pages(
-    profiles: Sequence[Profile], vectors: Floats | None, checkpoint: Checkpoint, options: SplitOptions
+    profiles: Sequence[Profile],
+    vectors: Floats | None,
+    checkpoint: Checkpoint,
+    options: SplitOptions,
+    bookmarks: Sequence[Bookmark] = (),
 ) -> Split:
     """`vectors` encodes `texts_to_encode(profiles)`, and may be None unless `options.uses_model`."""
     if not options.uses_model:
-        return split_by_rule(profiles, options)
+        return split_by_rule(profiles, options, bookmarks)
     check_options(options, len(profiles))
     assert vectors is not None
     sheets = content_pages(profiles)
@@ -64,10 +70,13 @@ def split_pages(
     explained = np.flatnonzero(logits > _WORTH_EXPLAINING)
     for row, cues in zip(explained, strongest_cues(checkpoint.head, rows[explained]), strict=True):
         reasons[row] = cues
+    for row, weight in merged_file_starts(bookmarks, sheets.content).items():
+        logits[row] += weight
+        reasons[row] = ("merged_file", *reasons[row])
     return choose(profiles, placed(len(profiles), sheets.scored, logits, reasons), checkpoint, options, keys)
 
 
-def split_by_rule(profiles: Sequence[Profile], options: SplitOptions) -> Split:
+def split_by_rule(profiles: Sequence[Profile], options: SplitOptions, bookmarks: Sequence[Bookmark] = ()) -> Split:
     """For given ranges, and the methods that use no model."""
     check_options(options, len(profiles))
     sheets = content_pages(profiles)
@@ -82,6 +91,9 @@ def split_by_rule(profiles: Sequence[Profile], options: SplitOptions) -> Split:
     if options.every:
         positions, reason = range(1, len(profiles)), "every"
         logits = by_count(profiles, options.every, sheets.scored, pages, keys.tracks)
+    elif options.method is Method.BOOKMARKS:
+        check_bookmarks(options, bookmarks)
+        positions, reason, logits = range(1, len(profiles)), "bookmark", by_bookmarks(len(profiles), bookmarks)
     else:
         positions, reason, logits = sheets.scored, "page_number_restarts", by_page_number(pages)
     scores = placed(len(profiles), positions, logits, [(reason,) if logit > 0 else () for logit in logits])

@@ -11,6 +11,7 @@ class Method(StrEnum):
     THRESHOLD = "threshold"
     PAGE_NUMBER = "page-number"
     EVERY = "every"
+    BOOKMARKS = "bookmarks"
 
 
 class DateOrder(StrEnum):

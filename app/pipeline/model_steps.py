@@ -19,6 +19,7 @@ from model.head.checkpoint import Checkpoint, load_checkpoint
 from model.second_look import pages_to_read_again
 from model.splitting import split_pages, texts_to_encode
 from model.values import Gap, Split, SplitOptions
+from pdfio.bookmark import Bookmark
 
 # A long bundle is encoded in pieces, so that a short one gets its turn between them.
 _TEXTS_PER_CALL = 512
@@ -47,6 +48,7 @@ def split(
     checkpoint: Path,
     options: SplitOptions,
     closer: Mapping[int, Sequence[bytes]] | None = None,
+    bookmarks: Sequence[Bookmark] = (),
 ) -> Scored:
     """`closer` holds runs of pages that have been read again, by the first page of each."""
     profiles, model = unpack(slices), _checkpoint(checkpoint)
@@ -56,7 +58,7 @@ def split(
     texts = texts_to_encode(profiles)
     calls = [texts[start : start + _TEXTS_PER_CALL] for start in range(0, len(texts), _TEXTS_PER_CALL)]
     vectors = np.concatenate([_encoder().encode(call, PAGE_LAYERS) for call in calls])
-    result = split_pages(profiles, vectors, model, options)
+    result = split_pages(profiles, vectors, model, options, bookmarks)
     read_again = [] if closer or options.names_key else pages_to_read_again(profiles, result)
     return Scored(result, model.version, [len(call) for call in calls], read_again)
 

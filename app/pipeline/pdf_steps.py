@@ -70,9 +70,9 @@ def read_text(path: Path, start: int, stop: int, options: ReadOptions) -> tuple[
         return take_slice(each_page(path, start, stop, replace(options, whole_page=True)), page_text)
 
 
-def split_by_rule(slices: Sequence[bytes], options: SplitOptions) -> Split:
+def split_by_rule(slices: Sequence[bytes], options: SplitOptions, marks: Sequence[Bookmark] = ()) -> Split:
     """Rules and given ranges need no model, so they do not wait for a model worker to start."""
-    return splitting.split_by_rule(unpack(slices), options)
+    return splitting.split_by_rule(unpack(slices), options, marks)
 
 
 def describe(

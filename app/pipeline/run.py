@@ -28,6 +28,7 @@ from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.schemas.bundles import BundleSummary, Progress, Status
 from app.settings import MB, Settings
+from model.bookmark_cuts import check_bookmarks
 from model.fields.documents import with_fields
 from model.fields.finder import Guesses
 from model.values import Document, Gap, Split, SplitOptions
@@ -62,12 +63,13 @@ class Pipeline:
             options = replace(options, review_below=self.settings.review_below)
         pages, password = range(bundle.pages), delivery.order.password
         delivery = await self._with_bookmarks(delivery, budget)
+        check_bookmarks(options, delivery.bookmarks)
         slices, finished = await self._read_and_finish(delivery, pages, budget, on_pages)
         delivery = replace(delivery, finished=finished)
         if options.uses_model:
             split, model, closer = await self._score(delivery, slices, checkpoint, options, budget)
         else:
-            split = await self.pool.run(pdf_steps.split_by_rule, slices, options, budget=budget)
+            split = await self.pool.run(pdf_steps.split_by_rule, slices, options, delivery.bookmarks, budget=budget)
             model, closer = None, {}
         parts = Arrangement.of_split(split).parts
         found = await self._fields(delivery, slices, pages, parts, range(len(parts)), closer, checkpoint, budget)
@@ -134,9 +136,9 @@ class Pipeline:
         self, delivery: Delivery, slices: Sequence[bytes], checkpoint: Path, options: SplitOptions, budget: CpuBudget
     ) -> tuple[Split, str | None, Closer]:
         """The split, the model's version, and the scanned pages that the model asked to have read more closely."""
-        scored = await self.models.call(model_steps.split, slices, checkpoint, options)
+        scored = await self.models.call(model_steps.split, slices, checkpoint, options, None, delivery.bookmarks)
         if closer := await self._read_closely(delivery, budget, scored.read_again):
-            scored = await self.models.call(model_steps.split, slices, checkpoint, options, closer)
+            scored = await self.models.call(model_steps.split, slices, checkpoint, options, closer, delivery.bookmarks)
         for size in scored.batches:
             metrics.BATCH_SIZE.observe(size)
         return scored.split, scored.model, closer

@@ -10,6 +10,8 @@ REASONS: dict[str, str] = {cue.__name__: str(cue.__doc__) for cue in CUES} | {
     "separator_sheet": "A separator sheet lies here.",
     "new_file": "Another file of the mail or portfolio begins here.",
     "key": "The key that the request named has another value.",
+    "bookmark": "A bookmark leads to this page.",
+    "merged_file": "A bookmark here is named like a file that was merged in.",
     "requested": "The request asked for a cut here.",
     "max_pages": "The document would otherwise be longer than the maximum.",
     "document_count": "This is among the likeliest cuts that give the stated number of documents.",

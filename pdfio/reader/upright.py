@@ -13,10 +13,10 @@ _SAMPLES = 200
 _LEAST_CHARACTERS, _LEAST_SHARE = 8, 0.7
 # In degrees. A watermark across the page lies nearer to one side than to another, but says nothing.
 _MOST_SLANT = 20
-# OCR of a page that lies the wrong way up yields none of these.
+# OCR of a page that lies the wrong way up yields none of these words, amounts or years.
 _COMMON_WORDS = re.compile(
     r"\b(?:the|and|for|with|this|that|from|der|die|und|für|mit|von|les|des|pour|une|que|los|del|por|para|che|per|della"
-    r"|het|een|van|voor|não)\b"
+    r"|het|een|van|voor|não|\d+[.,]\d\d|(?:19|20)\d\d)\b"
 )
 _LEAST_COMMON_WORDS = 3
 

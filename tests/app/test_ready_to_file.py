@@ -81,11 +81,14 @@ def with_bookmarks(pdf, **pages):
 async def test_folders_and_bookmarks_name_the_archives_members_before_and_after_a_correction(in_process):
     client, _ = await in_process()
     pdf = with_bookmarks(invoices(2, 1), Lease=0, Offer=2)
-    result = await split(client, pdf, ranges="[[0,2],[2,3]]", name="{source}/{bookmark}", name_index="omit")
+    result = await split(client, pdf, method="bookmarks", name="{source}/{bookmark}", name_index="omit")
     assert [document["bookmark"] for document in result["documents"]] == ["Lease.pdf", "Offer.pdf"]
     result = (await client.put(f"/bundles/{result['id']}/ranges", json={"ranges": [[0, 1], [1, 2], [2, 3]]})).json()
     archive = zipfile.ZipFile(io.BytesIO((await client.get(result["archive_url"])).content))
     assert archive.namelist() == ["scan/Lease.pdf", "scan/Lease (2).pdf", "scan/Offer.pdf", "manifest.json"]
+
+    bare = await client.post("/split", files={"file": ("scan.pdf", invoices(2, 1))}, data={"method": "bookmarks"})
+    assert (bare.status_code, bare.json()["code"]) == (422, "no_bookmarks")
 
     fields = {"ranges": "[[0,2],[2,3]]", "password": "secret"}
     protected = await split(client, encrypted(pdf, "secret"), **fields)

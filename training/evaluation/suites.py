@@ -17,11 +17,14 @@ from model.head.mlp import Head
 from model.keys.bundle_keys import BundleKeys
 from model.splitting import choose, placed, split_pages
 from model.values import Method, Split, SplitOptions
+from pdfio.bookmark import Bookmark
+from pdfio.errors import PdfError
 from pdfio.export import export_parts
 from pdfio.export.verify import verify_parts
 from pdfio.intake.admit import admit
 from pdfio.limits import Limits
 from pdfio.options import ReadOptions
+from pdfio.reader.bookmarks import read_bookmarks
 from training.data.extraction import USUAL, FileVariant, extract, pages_of
 from training.data.sources import LabelledFile, labelled_folder
 from training.evaluation.second_look import looked_at_again
@@ -84,10 +87,11 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
         pages = looked_at_again(
             FileVariant(source.path), pages, trial.checkpoint, trial.encoder, trial.cache, trial.reading
         )
-        splits = {}
-        for method in Method:
+        splits, bookmarks = {}, _bookmarks_of(source.path)
+        # Few bundles have bookmarks to cut at.
+        for method in (method for method in Method if method is not Method.BOOKMARKS):
             options = SplitOptions(method, trial.max_pages, every=trial.every if method is Method.EVERY else None)
-            splits[method.value] = split_pages(pages.profiles, pages.vectors, trial.checkpoint, options)
+            splits[method.value] = split_pages(pages.profiles, pages.vectors, trial.checkpoint, options, bookmarks)
         if trial.reference:
             from training.evaluation.reference import page_matrix, pair_features
 
@@ -101,6 +105,14 @@ def _try_all(name: str, sources: Sequence[LabelledFile], trial: Trial) -> list[T
             Tried(source, splits, _export_faults(source, splits[MAIN_METHOD], limits) if trial.verify_export else [])
         )
     return tried
+
+
+def _bookmarks_of(path: Path) -> tuple[Bookmark, ...]:
+    try:
+        return read_bookmarks(path)
+    except PdfError:
+        # Intake has converted or mended this file: it is a TIFF, for example.
+        return ()
 
 
 def _export_faults(source: LabelledFile, split: Split, limits: Limits) -> list[str]:
