@@ -2,6 +2,7 @@ import io
 import re
 
 import pikepdf
+import pytest
 from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
 
@@ -17,7 +18,7 @@ def test_bundle_is_corrected_confirmed_and_downloaded_by_keyboard_alone(visit, o
     page = visit(bundle)
     expect(chosen(page)).to_have_accessible_name(re.compile("Page 2 starts document 2.*Forced.*longer than the max"))
     expect(page.locator(".why")).to_contain_text(REASONS["max_pages"])
-    expect(page.locator(".spread img").last).to_have_js_property("naturalWidth", 1000)
+    expect(page.locator(".sheet > img").last).to_have_js_property("naturalWidth", 1000)
     press(page, "j", "n", "j", "n")
     expect(chosen(page)).to_have_accessible_name(re.compile("Page 6 "))
     expect(page.locator("#doubts")).to_have_text("1 doubt left")
@@ -74,7 +75,7 @@ def test_details_are_typed_and_pages_swapped_turned_left_out_and_put_back(visit,
     page.get_by_role("combobox", name="Where").select_option("swap")
     page.get_by_role("dialog").get_by_role("spinbutton").fill("2")
     press(page, "Enter")
-    expect(chosen(page)).to_contain_text("5 · moved to 1")
+    expect(chosen(page)).to_contain_text("5 · in document 1")
     page.locator("#page-2").click()
     button(page, "Put page 3 back").click()
     press(page, "End", "x")
@@ -118,6 +119,41 @@ def test_doubt_after_a_blank_back_shows_the_last_printed_page_and_acts_at_full_s
     expect(page.locator("#totals")).to_contain_text("2 documents · 1 change")
 
 
+def test_changed_key_is_marked_on_pages_that_lie_sideways_and_splitting_again_offers_it(visit, office):
+    canvas = Canvas(pdf := io.BytesIO(), pagesize=(842, 595))
+    for number, sheet in [(14404, 1), (14404, 2), (14411, 1), (14418, 2), (14418, 1), (14411, 2), (14425, 1)]:
+        canvas.translate(842, 0)
+        canvas.rotate(90)
+        canvas.drawString(50, 780, f"Employee No: {number}")
+        canvas.drawString(50, 700, "Payslip for March, with basic pay and overtime")
+        canvas.drawString(270, 30, f"Page {sheet} of 2" if number != 14425 else "Page 1 of 1")
+        canvas.showPage()
+    canvas.save()
+    page = visit(office.split(pdf.getvalue(), method="every", every=2).json())
+    page.locator("#page-3").click()
+    expect(page.locator(".concern")).to_contain_text("Pages 3 and 4 carry different")
+    press(page, "v")
+    sheet = page.locator("#zoom .sheet").last
+
+    def marked():
+        """The middle of the mark, as shares of the picture's width and height."""
+        expect(sheet.locator("img")).to_be_visible()
+        whole, mark = sheet.bounding_box(), sheet.locator(".evidence").first.bounding_box()
+        return [(mark[at] + mark[size] / 2 - whole[at]) / whole[size] for at, size in (("x", "width"), ("y", "height"))]
+
+    assert marked() == pytest.approx([0.07, 0.82], abs=0.03)
+    press(page, "r")
+    assert marked() == pytest.approx([0.18, 0.07], abs=0.03)
+    press(page, "Escape")
+    button(page, "Split again").click()
+    page.get_by_role("dialog").get_by_role("combobox").select_option("dynamic")
+    button(page, "Employee No").click()
+    button(page.get_by_role("dialog"), "Split again").click()
+    told(page, "Split again into")
+    press(page, "Home")
+    expect(field(page, "Key")).to_have_value("14404")
+
+
 def test_keys_act_after_a_click_and_in_another_alphabet(visit, office):
     page = visit(office.split(PDF, **DOUBTFUL).json())
     button(page, "Next doubt").click()
@@ -155,7 +191,7 @@ def test_protected_bundle_asks_for_its_password_and_can_leave_the_queue_without(
     told(page, "That password does not open this file.")
     field(page, "Password").fill("sécret")
     press(page, "Enter")
-    expect(page.locator(".spread img").last).to_have_js_property("naturalWidth", 1000)
+    expect(page.locator(".sheet > img").last).to_have_js_property("naturalWidth", 1000)
     press(page, "j", "n", "j", "n", "j", "Control+Enter")
     told(page, "Confirmed as 3 documents.")
     assert "cret" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")

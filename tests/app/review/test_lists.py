@@ -1,12 +1,15 @@
 """Adding files, finding bundles, keys and teaching."""
 
 import re
+from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
+from app.schemas.learning import ModelVersion, Retraining
 from tests.support.clerk import DOUBTFUL, KEY, PDF, button, choose, chosen, downloaded, drop, field, press, told
 from tests.support.servers import ADMIN_KEY, wait_for
 from tests.support.small_bundles import archive_texts, encrypted, invoices, ranges_of
+from training.fit.comparison import Comparison, FieldComparison, Measured
 
 SHORT = invoices(1)
 
@@ -149,3 +152,25 @@ def test_teaching_needs_the_admin_key_and_lists_keeps_and_deletes_examples(visit
     button(page, "Delete lesson.pdf").click()
     button(page, "Delete").click()
     expect(page.get_by_text("No examples yet.")).to_be_visible()
+
+
+def test_teaching_shows_a_retraining_before_and_after_and_rolls_back(visit, office):
+    # A real retraining takes a minute, so the page is given the answers that the service would make of one.
+    def cuts(errors):
+        return Measured(boundaries=120, errors=errors, f1=0.9, log_loss=0.1)
+
+    verdict = {"examples": Comparison(cuts(9), cuts(2)), "fields": FieldComparison(40, 12, 3, 0.9, 0.9)}
+    now = datetime.now(UTC)
+    job = Retraining(id="a", status="done", created_at=now, promoted=True, example_count=8, **verdict)
+    [base] = office.admin.get("/admin/models").json()["items"]
+    tuned = ModelVersion(version="tuned", active=True, base=False, usable=True, created_at=now)
+    models = [tuned.model_dump(mode="json"), base | {"active": False}]
+    page = visit(key=ADMIN_KEY)
+    page.route("**/admin/retrain?*", lambda route: route.fulfill(json={"items": [job.model_dump(mode="json")]}))
+    page.route("**/admin/models", lambda route: route.fulfill(json={"items": models}))
+    page.get_by_role("link", name="Teaching").click()
+    expect(page.get_by_role("cell")).to_have_text(["120", "9", "2", "40", "12", "3"])
+    button(page, f"Use version {base['version']}").click()
+    with page.expect_response(f"**/admin/models/{base['version']}/activate") as answer:
+        button(page, "Use it").click()
+    assert answer.value.json() == {"active": base["version"]}

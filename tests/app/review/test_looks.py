@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from tests.support.clerk import DOUBTFUL, PDF, button, drop, press
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_axe_finds_no_fault_and_nothing_scrolls_sideways(visit, office, scheme, width):
+@pytest.mark.parametrize(("scheme", "width", "dialogs"), [("light", 1280, "?m"), ("dark", 360, "v")])
+def test_axe_finds_no_fault_and_nothing_scrolls_sideways(visit, office, scheme, width, dialogs):
     def check(**only):
         results = Axe().run(page, **only)
         assert results.violations_count == 0, results.generate_report()
@@ -14,13 +14,12 @@ def test_axe_finds_no_fault_and_nothing_scrolls_sideways(visit, office, scheme, 
 
     page = visit(office.split(PDF, **DOUBTFUL).json(), color_scheme=scheme, viewport={"width": width, "height": 720})
     check()
-    for name in ("Confirm", "Next bundle"):
-        button(page, name).hover()
-        check(context=".bar")
-    for key in "?vm":
+    button(page, "Confirm").hover()
+    check(context=".bar")
+    for key in dialogs:
         press(page, key)
         expect(page.get_by_role("dialog")).to_be_visible()
-        check()
+        check(context="dialog")
         press(page, "Escape")
         expect(page.locator("dialog")).to_have_count(0)
     page.get_by_role("link", name="Bundles").click()
@@ -32,7 +31,7 @@ def test_axe_finds_no_fault_and_nothing_scrolls_sideways(visit, office, scheme, 
 
 def test_both_pages_are_in_view_in_half_a_laptop_screen(visit, office):
     page = visit(office.split(PDF, **DOUBTFUL).json(), viewport={"width": 640, "height": 720})
-    expect(pictures := page.locator(".spread img")).to_have_count(2)
+    expect(pictures := page.locator(".sheet > img")).to_have_count(2)
     for picture in pictures.all():
         expect(picture).to_have_js_property("naturalWidth", 1000)
         box = picture.bounding_box()

@@ -40,7 +40,7 @@ def test_each_tab_keeps_its_draft_and_a_clash_stays_until_it_is_settled(visit, o
     expect(second.get_by_role("alert")).to_have_text("Confirmed as 4 documents.")
     saved = office.bundle(bundle["id"])
     assert (saved["ranges"], saved["documents"][2]["issuer"]) == (ranges_of(2, 1, 2, 1), "Mine Ltd")
-    told(first, "Someone else has confirmed this bundle.")
+    told(first, "This bundle has been confirmed by someone else.")
     expect(first.locator("#totals")).to_contain_text("4 documents")
 
 
@@ -90,7 +90,7 @@ def test_confirmation_is_saved_once_whatever_becomes_of_the_connection(visit, of
 
     relay.cut("PUT", "lose")
     press(page, "End", "m", "1", "Enter")
-    expect(page.locator("#page-5")).to_contain_text("moved to 1")
+    expect(page.locator("#page-5")).to_contain_text("in document 1")
     press(page, "Control+Enter")
     told(page, "your changes are kept here. The service does not answer.")
     expect(page.get_by_role("alert")).to_have_text("Confirmed as 2 documents.")

@@ -3,8 +3,9 @@
 import { get } from "./api.js";
 import { showDialog } from "./dialogs.js";
 import { attempt } from "./notices.js";
-import { html, redraw } from "./ui.js";
+import { Button, html, redraw } from "./ui.js";
 
+const MOST_KEYS = 8;
 const METHODS = {
   dynamic: "By what the pages say",
   "page-number": "Where the page numbers start again",
@@ -37,11 +38,12 @@ export async function askToSplitAgain(desk) {
     ${method === "every" && count("every", "Pages in each document", { required: true })}
     ${method === "dynamic" && html`
       <label>A new document starts when this changes
-        <input name="key" list="keys" autocomplete="off" defaultValue=${now.key ?? ""}
-          placeholder=${keys.length ? `Pick a label, such as ${keys[0]}` : "A printed label, such as Employee No"} />
+        <input name="key" autocomplete="off" defaultValue=${now.key ?? ""} placeholder="A printed label, such as Employee No" />
       </label>
-      <datalist id="keys">${keys.map((key) => html`<option value=${key} />`)}</datalist>
-      <div class="pair">${count("max_pages", "Most pages in a document")}${count("document_count", "Number of documents")}</div>`}
+      ${keys.length > 0 && html`<p class="tools picks"><span class="muted">Found here:</span>
+        ${keys.slice(0, MOST_KEYS).map((key) => html`<${Button} onPress=${({ target }) => (target.form.elements.key.value = key)}>${key}<//>`)}
+      </p>`}
+      <div class="pair">${count("max_pages", "Most pages in each")}${count("document_count", "Number of documents")}</div>`}
     ${SWITCHES.map(([name, value, text]) => html`<label class="switch">
       <input type="checkbox" name=${name} value=${value} defaultChecked=${now[name] === value} />${text}
     </label>`)}

@@ -3,7 +3,7 @@
 import { REVIEW_QUEUE, cancelled, get, putCorrection, splitAgain, summaries } from "./api.js";
 import { downloadArchive, downloadFrom, erase, isLocked, unlock } from "./bundles.js";
 import { ask } from "./dialogs.js";
-import { dropDraft, loadDraft, saveDraft } from "./drafts.js";
+import { adoptDraft, dropDraft, ownDraft, saveDraft } from "./drafts.js";
 import { FIELDS, differences, savedFacts } from "./facts.js";
 import { announce, attempt, notify } from "./notices.js";
 import { Plan } from "./plan.js";
@@ -39,10 +39,6 @@ export class Desk {
     this.previews?.close();
   }
 
-  get isSettled() {
-    return this.bundle.confirmed && !this.plan.changes && !this.plan.disputes.size;
-  }
-
   moveTo(position) {
     this.position = Math.max(0, Math.min(this.bundle.pages - 1, position));
     this.visits += 1;
@@ -62,7 +58,7 @@ export class Desk {
   }
 
   async confirm() {
-    if (this.busy || this.isSettled) return;
+    if (this.busy || this.plan.isSettled) return;
     const { plan } = this;
     if (plan.disputes.size) return notify("save", "Nothing was saved. First choose between their version and yours.", "bad");
     if (!plan.documents.length) return notify("save", "Every page is left out. Put one back, or delete the bundle.", "bad");
@@ -126,7 +122,13 @@ export class Desk {
   }
 
   async #hasChanged() {
-    return !this.plan || (await summaries([this.id])).get(this.id)?.revision !== this.bundle.revision;
+    if (!this.plan) return true;
+    const latest = (await summaries([this.id])).get(this.id);
+    if (latest?.revision !== this.bundle.revision) return true;
+    // A download shortens the time for which a bundle waits.
+    this.bundle.expires_at = latest.expires_at;
+    redraw();
+    return false;
   }
 
   async #load(evenIfBusy = false) {
@@ -135,8 +137,8 @@ export class Desk {
     document.title = `${bundle.filename} – Unbundle`;
     if (bundle.error) notify("news", `This file was not split. ${failureText(bundle.error)}`, "bad");
     if (bundle.error || !hasEnded(bundle)) this.bundle = bundle;
-    else if (this.plan) this.#catchUp(bundle, loadDraft(this.id));
-    else this.#begin(bundle, loadDraft(this.id));
+    else if (this.plan) this.#catchUp(bundle, ownDraft(this.id));
+    else this.#begin(bundle, ownDraft(this.id) ?? adoptDraft(this.id));
     redraw();
   }
 
@@ -165,10 +167,11 @@ export class Desk {
     this.#show(new Plan(bundle, [], disputed));
     saveDraft(this.plan);
     notify("save", null);
-    const theirs = `Someone else has ${bundle.confirmed ? "confirmed this bundle" : "split this bundle again"}`;
+    const done = bundle.confirmed ? "confirmed" : "split again";
     if (disputed.length) this.#tell(null);
-    else if (!draft) this.#tell(`${theirs}. This is their version.`);
-    else this.#tell(draft.saving ? confirmedAs(bundle) : `${theirs}, just as you had it.`, "good");
+    else if (!draft) this.#tell(`This bundle has been ${done} by someone else. This is their version.`);
+    else if (draft.saving && bundle.confirmed) this.#tell(confirmedAs(bundle), "good");
+    else this.#tell(`This bundle has been ${done} meanwhile, just as you had it.`, "good");
   }
 
   async #save() {

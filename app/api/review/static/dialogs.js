@@ -12,12 +12,13 @@ export class Modal extends Component {
   }
 
   componentWillUnmount() {
+    this.isGone = true;
     // Closing it gives the focus back.
     this.dialog.close();
   }
 
-  render({ children, ...rest }) {
-    return html`<dialog ref=${this.#element} ...${rest}>${children}</dialog>`;
+  render({ children, onClose, ...rest }) {
+    return html`<dialog ref=${this.#element} onClose=${() => this.isGone || onClose()} ...${rest}>${children}</dialog>`;
   }
 }
 

@@ -2,10 +2,8 @@
 
 // A boundary is in doubt when the model gives its own choice less than this.
 const SURE = 0.9;
-
-const sureness = (boundary) => (boundary.cut ? boundary.probability : 1 - boundary.probability);
-
-const isInDoubt = (boundary) => boundary.forced || sureness(boundary) < SURE;
+// Many slight doubts can add up to a bundle that needs review. Then the greatest few are shown.
+const FEWEST_DOUBTS = 3;
 
 /** For each position to look at: its `mark`, the `messages` that say why, and the `evidence` to show on the pages. */
 export function doubtsOf(bundle, boundaries) {
@@ -17,21 +15,25 @@ export function doubtsOf(bundle, boundaries) {
     doubt.evidence.push(...marks);
     doubts.set(position, doubt);
   };
-  for (const boundary of bundle.boundaries) if (boundary.forced) add(boundary.before);
-  for (const part of doubtfulDocuments(bundle)) {
-    const [start, end] = part.range;
-    const around = Array.from({ length: end - start + 1 }, (_, index) => boundaries.get(start + index)).filter(Boolean);
-    const unsure = around.filter(isInDoubt);
-    const weakest = around.toSorted((a, b) => sureness(a) - sureness(b))[0]?.before ?? start;
-    for (const boundary of unsure) add(boundary.before);
-    for (const doubt of part.doubts ?? []) {
-      // Evidence is mostly of two pages that disagree, and the second of them is where to look.
-      const [first, second] = [...new Set(doubt.marks.map((mark) => mark.page))].sort((a, b) => a - b);
-      add(second ?? first ?? weakest, doubt);
-    }
-    if (!unsure.length && !part.doubts?.length) add(weakest);
+  for (const { range, doubts: own } of bundle.documents.filter((part) => part.needs_review)) {
+    for (const doubt of own) add(placeOf(doubt) ?? range[0], doubt);
+    if (!own.length) add(range[0]);
   }
+  if (bundle.needs_review && !("doubts" in bundle.documents[0])) for (const { before } of leastSure(bundle)) add(before);
   return doubts;
+}
+
+/** Evidence is mostly of two pages that disagree, and the second of them is where to look. */
+function placeOf({ before, marks }) {
+  const [first, second] = [...new Set(marks.map((mark) => mark.page))].sort((a, b) => a - b);
+  return before ?? second ?? first;
+}
+
+/** A result that release 0.1 stored names no doubts, so they are taken from its boundaries. */
+function leastSure({ boundaries }) {
+  const sureness = (boundary) => (boundary.cut ? boundary.probability : 1 - boundary.probability);
+  const unsure = boundaries.filter((boundary) => boundary.forced || sureness(boundary) < SURE);
+  return unsure.length ? unsure : boundaries.toSorted((a, b) => sureness(a) - sureness(b)).slice(0, FEWEST_DOUBTS);
 }
 
 /** The places to mark, by page. */
@@ -40,9 +42,8 @@ export function evidenceOf(doubts) {
   return Map.groupBy(marks.values(), (mark) => mark.page);
 }
 
-function doubtfulDocuments({ confirmed, documents, needs_review: needed }) {
-  if (confirmed || !needed) return [];
-  // A result that an earlier release stored judges only the whole bundle.
-  const least = documents.reduce((a, b) => (b.confidence < a.confidence ? b : a));
-  return documents.filter((part) => part.needs_review ?? (part === least || part.confidence < SURE));
+/** The bundle's warnings, without those that only repeat a doubt after naming its document. */
+export function otherWarnings({ warnings }, doubts) {
+  const said = new Set([...doubts.values()].flatMap((doubt) => doubt.messages.map((message) => message.toLowerCase())));
+  return warnings.filter((warning) => !said.has(warning.toLowerCase().replace(/^.*?: /, "")));
 }

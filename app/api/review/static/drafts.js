@@ -11,10 +11,10 @@ const copies = (prefix) => Object.keys(localStorage).filter((key) => key.startsW
 
 export const hasDrafts = () => copies(PREFIX).length > 0;
 
-/** This tab's draft, or else the latest that another tab left, which is then `adopted`. */
-export function loadDraft(id) {
-  const own = read(sessionStorage, PREFIX + id);
-  if (own) return own;
+export const ownDraft = (id) => read(sessionStorage, PREFIX + id);
+
+/** Make the latest draft that another tab left this tab's own. */
+export function adoptDraft(id) {
   const [latest] = copies(`${PREFIX}${id}.`).map((key) => read(localStorage, key)).sort((a, b) => b.time - a.time);
   if (latest) sessionStorage.setItem(PREFIX + id, JSON.stringify(latest));
   return latest && { ...latest, adopted: true };
@@ -24,7 +24,7 @@ export function loadDraft(id) {
 export function saveDraft(plan, saving = false) {
   const { bundle, steps, disputed } = plan;
   dropDraft(bundle.id);
-  if (!steps.length && !disputed.length && !saving) return;
+  if (!saving && (plan.isSettled || (!steps.length && !disputed.length))) return;
   const draft = { revision: bundle.revision, expires: bundle.expires_at, steps, disputed, mine: [...plan.mine()] };
   sessionStorage.setItem(PREFIX + bundle.id, JSON.stringify({ ...leaveCopy(bundle.id, draft), saving }));
 }
@@ -37,7 +37,7 @@ function leaveCopy(id, draft) {
 }
 
 export function dropDraft(id) {
-  localStorage.removeItem(read(sessionStorage, PREFIX + id)?.copy);
+  localStorage.removeItem(ownDraft(id)?.copy);
   sessionStorage.removeItem(PREFIX + id);
 }
 

@@ -31,7 +31,7 @@ export function Editor({ desk, back }) {
       ${plan && html`<${Tools} desk=${desk} />`}
     </div>
     ${plan && html`<${Standing} desk=${desk} />`}
-    <${Notices} />
+    ${!desk.zoom && html`<${Notices} />`}
     ${plan && html`<div id="panes">
       <section class="pages" aria-label="Documents">
         <${Strip} desk=${desk} />
@@ -51,8 +51,8 @@ function totalsOf({ bundle, changes, documents }) {
 }
 
 function Tools({ desk }) {
-  const { plan, isSettled } = desk;
-  const busy = Boolean(desk.busy);
+  const { plan } = desk;
+  const [busy, isSettled] = [Boolean(desk.busy), plan.isSettled];
   // Confirm keeps its place whatever happens, so that a second click never lands on another button.
   return html`<div class="tools">
     <${Button} class="quiet roomy" icon="keys" label="Keyboard shortcuts" onPress=${showShortcuts} />
@@ -70,7 +70,8 @@ function Tools({ desk }) {
 
 /** What holds for as long as its cause does, and so cannot be closed. */
 function Standing({ desk }) {
-  const { plan, bundle, previews } = desk;
+  const { plan, previews } = desk;
+  const [warning, ...others] = plan.warnings;
   const places = counted(plan.disputes.size, "place");
   const clash = `Someone else changed this bundle, so your changes are not saved. This is their version, which differs from yours in ${places}.`;
   return html`
@@ -81,15 +82,17 @@ function Standing({ desk }) {
     ${previews.locked && html`<${Notice} text="The pages of this file cannot be shown without its password.">
       <${Button} icon="lock" onPress=${() => desk.unlock()}>Enter the password<//>
     <//>`}
-    ${bundle.warnings.length > 0 && html`<details id="warnings" class="notice">
-      <summary>${bundle.warnings.length > 1 && html`<b>${bundle.warnings.length} warnings. </b>`}${bundle.warnings[0]}</summary>
-      <ul tabindex="0">${bundle.warnings.slice(1).map((warning) => html`<li>${warning}</li>`)}</ul>
-    </details>`}`;
+    ${others.length > 0
+      ? html`<details id="warnings" class="notice">
+          <summary><b>${others.length + 1} warnings. </b>${warning}</summary>
+          <ul tabindex="0">${others.map((other) => html`<li>${other}</li>`)}</ul>
+        </details>`
+      : warning && html`<p id="warnings" class="notice">${warning}</p>`}`;
 }
 
 function Strip({ desk }) {
   const { open, doubts, disputes } = desk.plan;
-  const left = open.length ? `${counted(open.length, disputes.size ? "difference" : "doubt")} left` : null;
+  const left = disputes.size ? `${disputes.size} to settle` : open.length ? `${counted(open.length, "doubt")} left` : null;
   const off = !open.length && !doubts.size;
   return html`<div class="strip">
     <${Pill} id="doubts" tone=${left ? "unsure" : "good"}>${left ?? (doubts.size ? "All checked" : "No doubts")}<//>

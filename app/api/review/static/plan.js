@@ -1,7 +1,7 @@
 // One bundle as a person changes it. A step is a list of `[key, value]` facts, and is undone as one.
 // A `[key]` with no value decides for the saved one.
 
-import { doubtsOf, evidenceOf } from "./doubts.js";
+import { doubtsOf, evidenceOf, otherWarnings } from "./doubts.js";
 import { FIELDS, factsOf, isField, keyOf, partsOfKey, savedFacts, valueIn } from "./facts.js";
 
 const pageOf = (key) => partsOfKey(key)[1];
@@ -22,6 +22,7 @@ export class Plan {
     this.boundaries = new Map(bundle.boundaries.map((boundary) => [boundary.before, boundary]));
     this.doubts = doubtsOf(bundle, this.boundaries);
     this.evidence = evidenceOf(this.doubts);
+    this.warnings = otherWarnings(bundle, this.doubts);
     this.empty = new Set(bundle.empty_pages ?? bundle.documents.flatMap((part) => part.dropped_pages));
     this.#settle();
   }
@@ -68,6 +69,10 @@ export class Plan {
     this.steps.push(step);
     this.#undone = [];
     this.#settle();
+  }
+
+  get isSettled() {
+    return this.bundle.confirmed && !this.changes && !this.disputes.size;
   }
 
   get canRedo() {

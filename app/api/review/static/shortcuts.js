@@ -48,7 +48,7 @@ const PLACES = { BracketLeft: "[", BracketRight: "]" };
 
 function confirmOrGoOn(desk) {
   setZoom(desk, null);
-  return desk.isSettled ? desk.openNext() : desk.confirm();
+  return desk.plan.isSettled ? desk.openNext() : desk.confirm();
 }
 
 export function showShortcuts() {

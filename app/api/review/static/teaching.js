@@ -10,7 +10,6 @@ import { counted, hasEnded, when } from "./words.js";
 
 const PAGE = 20;
 const RETRAININGS = 5;
-const CHECKS = { examples: "Your examples that it did not train on", general: "Other paper, to see that it forgets nothing" };
 
 export class Teaching {
   offset = 0;
@@ -74,7 +73,7 @@ function Retraining({ job, teaching }) {
   const states = { queued: ["Waiting"], running: ["Training"], failed: [job.error?.code === "cancelled" ? "Stopped" : "Failed", "bad"] };
   const [state, tone] = states[job.status] ?? (job.promoted ? ["Better, and put to use", "good"] : ["Not put to use", "unsure"]);
   const stop = () => teaching.act("The retraining was not stopped.", () => post(`admin/retrain/${job.id}/cancel`));
-  const checks = Object.keys(CHECKS).filter((name) => job[name]);
+  const rows = comparisons(job);
   return html`<article class="card run">
     <div class="heading">
       <h3>${when(job.created_at)}${job.example_count !== null && ` · ${counted(job.example_count, "example")}`}</h3>
@@ -82,17 +81,27 @@ function Retraining({ job, teaching }) {
       <${Pill} tone=${tone}>${state}<//>
     </div>
     ${(job.error || job.reason) && html`<p class="muted">${job.error?.detail ?? job.reason}</p>`}
-    ${checks.length > 0 && html`<table>
+    ${rows.length > 0 && html`<table>
       <thead><tr>
-        <th scope="col">Wrong or missed cuts</th>
-        ${["Boundaries", "Before", "After"].map((name) => html`<th scope="col" class="number">${name}</th>`)}
+        <th scope="col">Errors</th>
+        ${["Out of", "Before", "After"].map((name) => html`<th scope="col" class="number">${name}</th>`)}
       </tr></thead>
-      <tbody>${checks.map((name) => html`<tr>
-        <th scope="row">${CHECKS[name]}</th>
-        ${[job[name].after.boundaries, job[name].before.errors, job[name].after.errors].map((count) => html`<td class="number">${count}</td>`)}
+      <tbody>${rows.map(([name, ...counts]) => html`<tr>
+        <th scope="row">${name}</th>
+        ${counts.map((count) => html`<td class="number">${count.toLocaleString("en")}</td>`)}
       </tr>`)}</tbody>
     </table>`}
   </article>`;
+}
+
+/** For each check: its name, how much it judged, and the errors before and after. */
+function comparisons({ examples, fields, general }) {
+  const ofCuts = (name, { before, after }) => [name, after.boundaries, before.errors, after.errors];
+  return [
+    examples && ofCuts("Cuts, in your examples that it did not train on", examples),
+    fields && ["Details that you typed or approved", fields.values, fields.errors_before, fields.errors_after],
+    general && ofCuts("Cuts, in other paper that it must not forget", general),
+  ].filter(Boolean);
 }
 
 function Versions({ teaching }) {

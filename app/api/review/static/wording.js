@@ -41,7 +41,8 @@ export function chanceAt(plan, position) {
   const boundary = plan.boundaries.get(position);
   if (position === 0) return "The first page always starts a document.";
   if (!boundary) return plan.empty.has(position) ? `Page ${position + 1} has no content.` : "This place was not scored.";
-  if (boundary.forced) return "Only the limit on a document’s length put a cut here.";
+  // Its chance says only that the limit left no choice.
+  if (boundary.reasons.includes("max_pages")) return "";
   return `Chance that page ${position + 1} starts a new document: ${percent(boundary.probability)}.`;
 }
 
@@ -64,7 +65,15 @@ export function concernsAt(plan, position) {
 /** What was done to a page, or null. */
 export function fateOf(plan, page) {
   if (plan.get("drop", page)) return "left out";
-  return plan.get("move", page) === null ? null : `moved to ${plan.documentOf(page).number}`;
+  return plan.get("move", page) === null ? null : `in document ${plan.documentOf(page).number}`;
+}
+
+export function headline(plan, position) {
+  const pages = `${position} and ${position + 1}`;
+  if (plan.get("move", position) !== null && !plan.get("drop", position)) {
+    return `Page ${position + 1} is moved to document ${plan.documentOf(position).number}`;
+  }
+  return !position ? "Start of the bundle" : plan.get("cut", position) ? `Cut between pages ${pages}` : `Pages ${pages} are joined`;
 }
 
 export function describePage(plan, page) {
@@ -74,5 +83,5 @@ export function describePage(plan, page) {
   const facts = starts && range.number ? [counted(range.pages.length, "page"), titleOf(plan, range)] : [];
   const summary = [`Page ${page + 1} ${place}`, ...facts, fateOf(plan, page), plan.get("turn", page) && "turned", MARKS[mark]?.name];
   const why = plan.open.includes(page) ? [...concernsAt(plan, page), chanceAt(plan, page), ...signsAt(plan, page)] : [];
-  return [`${summary.filter(Boolean).join(", ")}.`, ...why].join(" ");
+  return [`${summary.filter(Boolean).join(", ")}.`, ...why].filter(Boolean).join(" ");
 }

@@ -11,6 +11,10 @@ const FAILURES = {
   upload_too_large: `The file is too large. ${PIECES}`,
   too_many_pages: `The file has too many pages. ${PIECES}`,
   nothing_left: "No page would be left, because all are left out.",
+  time_limit: `The file takes too long. ${PIECES}`,
+  memory_limit: `The file needs too much memory. ${PIECES}`,
+  key_not_found: "No page has a value with that label.",
+  contradictory_constraints: "These choices do not fit this bundle, or one another. Leave one of them out.",
   overloaded: "The service is busy. Try again in a moment.",
   disk_full: `The service’s disk is full. ${TELL}`,
 };
