@@ -70,9 +70,9 @@ def split_pages(
     explained = np.flatnonzero(logits > _WORTH_EXPLAINING)
     for row, cues in zip(explained, strongest_cues(checkpoint.head, rows[explained]), strict=True):
         reasons[row] = cues
-    for row, weight in merged_file_starts(bookmarks, sheets.content).items():
-        logits[row] += weight
-        reasons[row] = ("merged_file", *reasons[row])
+    for start, weight in merged_file_starts(bookmarks, sheets.content).items():
+        logits[start] += weight
+        reasons[start] = ("merged_file", *reasons[start])
     return choose(profiles, placed(len(profiles), sheets.scored, logits, reasons), checkpoint, options, keys)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import ServiceError
-from app.pipeline.naming import attachment_names, check_template, part_names
+from app.pipeline.naming import attachment_names, check_template, chosen_name, part_names
 from app.pipeline.upload_names import upload_name
 from model.values import Document
 
@@ -139,3 +139,15 @@ def test_no_value_makes_or_leaves_a_folder_or_takes_anothers_name(pieces, texts,
 
 def test_thousands_of_parts_with_one_key_are_named_apart():
     assert len(set(named("{key}", *[{"key": "7"}] * 5000, add_index=False))) == 5000
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("invoice/May.PDF", "invoice/May.pdf"),
+        ("/../../etc/x", "etc/x.pdf"),
+        ("manifest.json/", "manifest.json_/document.pdf"),
+    ],
+)
+def test_a_typed_name_may_have_folders_but_stays_below_the_top(given, expected):
+    assert chosen_name(given) == expected
