@@ -34,7 +34,7 @@ from pdfio.bundle import Bundle
 from pdfio.export import Edits, Export, export_parts
 from pdfio.limits import Limits
 
-_NO_TEXT = {**dict.fromkeys(FOUND_IN_TEXT), "field_confidence": {}}
+_NO_TEXT: dict[str, Any] = {**dict.fromkeys(FOUND_IN_TEXT), "field_confidence": {}}
 
 
 @dataclass(frozen=True)
