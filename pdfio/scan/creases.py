@@ -61,7 +61,8 @@ def without_creases(ink: Mask, paper: Mask) -> Mask:
                 return ink
             if len(np.unique(marks)) >= _FEWEST_GRAINS:
                 plain |= _in_clump(line, ~plain)
-            left[tuple(line.places[plain].T)] = False
+            # A line that stops short may be a broken underline, and the specks beside it pale print.
+            left[tuple(line.places[plain & near if cost else plain].T)] = False
         unseen[tuple(line.places[near].T)] = False
         unseen &= left
     return left

@@ -1,6 +1,7 @@
 """Print that shows through from a sheet's other side. Being pale or unreadable does not make it so: it must match
 the facing page in a mirror, or read as mirror writing."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import cv2
@@ -26,6 +27,7 @@ _PROBES = 4
 _LEGIBLE, _CLEAR, _CLEAR_LEAD = 0.85, 0.95, 0.1
 # Characters.
 _SHORTEST_WORD, _SHORTEST_PROOF = 3, 8
+_WORD = re.compile(r"\b[A-Z]?[a-zß-ÿ]{3,}\b")
 
 
 def less_facing_page(back: Surface, facing: Grey) -> Iterator[Darkness]:
@@ -99,7 +101,7 @@ def less_mirror_writing(back: Surface, sheet: CleanScan, recogniser: Callable[[]
         if direct.confidence >= _CLEAR and lead < 0 and len(direct.text) >= _SHORTEST_WORD:
             return None
         if mirrored.confidence >= _LEGIBLE and lead > 0:
-            proven |= mirrored.confidence >= _CLEAR and lead >= _CLEAR_LEAD and len(mirrored.text) >= _SHORTEST_PROOF
+            proven |= mirrored.confidence >= _CLEAR and lead >= _CLEAR_LEAD and _is_prose(mirrored.text)
             corners = np.rint(_corners(sheet, segment) * scale).astype(np.int32)
             line = cv2.fillConvexPoly(np.zeros(covered.shape, np.uint8), corners, (1,)) > 0
             covered[line] = np.maximum(covered[line], _HEADROOM * np.percentile(back.darkness[line], 97))
@@ -108,6 +110,11 @@ def less_mirror_writing(back: Surface, sheet: CleanScan, recogniser: Callable[[]
     # Paper blurs what shows through it, so on such a sheet only sharp strokes can have been written on this side.
     sharp = np.minimum(_HEADROOM * (back.darkness - cv2.GaussianBlur(back.darkness, (0, 0), 1.5)), back.darkness)
     return np.select([back.darkness < covered, back.darkness < covered.max()], [0 * sharp, sharp], back.darkness)
+
+
+def _is_prose(text: str) -> bool:
+    """Cyrillic in a mirror reads as Latin capitals, with confidence."""
+    return sum(map(len, _WORD.findall(text))) >= max(_SHORTEST_PROOF, len(text) / 2)
 
 
 def _best_reading(picture: Grey, recogniser: Recogniser) -> Recognised:

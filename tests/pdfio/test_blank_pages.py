@@ -195,6 +195,13 @@ def test_worn_back_is_blank(tmp_path, seed):
     assert read_one(tmp_path, scanned(Image.fromarray(scan(worn_back(rng), seed % 2 == 0, rng)))).blank
 
 
+def test_cyrillic_that_reads_as_capitals_in_a_mirror_is_not_show_through(tmp_path):
+    """Mirrored Latin capitals stand in for it: both read as the same nonsense."""
+    line = ImageOps.mirror(in_font("BHNMAHNE HA SAXOT", 12, shade=200))
+
+    assert not read_one(tmp_path, scanned(noisy(line))).blank
+
+
 def blanks(tmp_path, *sheets):
     sheets[0].save(path := tmp_path / "sheets.pdf", save_all=True, append_images=sheets[1:], resolution=200)
     return [page.blank for page in read_pages(path)]

@@ -22,15 +22,6 @@ CONTAINERS = pytest.mark.parametrize("container", [mail, portfolio])
 
 
 @pytest.fixture
-def upload(tmp_path):
-    def write(data):
-        (tmp_path / "upload").write_bytes(data)
-        return tmp_path / "upload"
-
-    return write
-
-
-@pytest.fixture
 def admitted(upload, tmp_path):
     return lambda data, password=None, **limits: admit(upload(data), tmp_path, password, Limits(**limits))
 

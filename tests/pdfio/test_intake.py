@@ -36,15 +36,6 @@ def zipped(data):
     return buffer.getvalue()
 
 
-@pytest.fixture
-def upload(tmp_path):
-    def write(data):
-        (tmp_path / "upload").write_bytes(data)
-        return tmp_path / "upload"
-
-    return write
-
-
 def refusal(path, folder=None, password=None, **limits):
     with pytest.raises(PdfError) as error:
         admit(path, folder or path.parent, password, Limits(**limits))
