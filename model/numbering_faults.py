@@ -7,16 +7,28 @@ from model.page.numbering import PageNumber
 from model.page.profile import Profile
 
 _SAME_HEIGHT = 0.02
+# A lone "6 / 630" is a telephone number or a size. A total above this needs a second page to confirm it.
+_MOST_PAGES_ON_ONE_WORD = 6
 
 
-def numbering_faults(pages: Sequence[Profile], before: Sequence[Profile], after: Sequence[Profile]) -> tuple[str, ...]:
-    """`pages` are one document's content pages, and the others hold the page just before and after it, if any."""
-    outside = {(found.number, found.total) for page in (*before, *after) for found in page.page_numbers}
-    runs = _runs([page.page_numbers[0] for page in pages if _is_numbered(page)])
+def numbering_faults(
+    pages: Sequence[Profile], before: Sequence[Profile], after: Sequence[Profile], numbered: int
+) -> tuple[str, ...]:
+    """`pages` are one document's content pages, and the others the few just before and after it.
+
+    `numbered` counts the bundle's numbered pages. Only a total that covers them all runs through several documents.
+    """
+    outside = {
+        (found.number, found.total)
+        for page in (*before, *after)
+        for found in page.page_numbers
+        if found.total >= numbered
+    }
+    runs = _runs([page.page_numbers[0] for page in pages if is_numbered(page)])
     faults = [fault for run in runs for fault in _faults(run, len(pages) - len(run), outside)]
     # Without a total, a page that was lost between two documents shows only against the page before.
-    if before and pages and _is_numbered(before[0]) and _is_numbered(pages[0]):
-        last, first = before[0].page_numbers[0], pages[0].page_numbers[0]
+    if before and pages and is_numbered(before[-1]) and is_numbered(pages[0]):
+        last, first = before[-1].page_numbers[0], pages[0].page_numbers[0]
         if (
             not (last.total or first.total)
             and abs(last.top - first.top) < _SAME_HEIGHT
@@ -26,7 +38,7 @@ def numbering_faults(pages: Sequence[Profile], before: Sequence[Profile], after:
     return tuple(faults)
 
 
-def _is_numbered(page: Profile) -> bool:
+def is_numbered(page: Profile) -> bool:
     return bool(page.page_numbers) and page.page_numbers[0].labelled
 
 
@@ -49,6 +61,8 @@ def _faults(run: Sequence[PageNumber], other_pages: int, neighbours: set[tuple[i
     numbers, total = [found.number for found in run], run[0].total
     # Numbering that runs through the bundle, such as a fax's, goes on in the neighbouring documents.
     shared = [number for number, other_total in neighbours if other_total == total]
+    if total > _MOST_PAGES_ON_ONE_WORD and len(set(numbers)) == 1 and not set(shared) - set(numbers):
+        return
     low = max((number + 1 for number in shared if number < min(numbers)), default=1) if total else min(numbers)
     high = min((number - 1 for number in shared if number > max(numbers)), default=total) if total else max(numbers)
     missing = sorted(set(range(low, high + 1)).difference(numbers))

@@ -7,22 +7,30 @@ from dataclasses import replace
 from model.content_pages import content_pages
 from model.doubts import key_mark, keys_that_return, number_marks, two_values
 from model.keys.bundle_keys import BundleKeys, own_key
-from model.numbering_faults import numbering_faults
+from model.numbering_faults import is_numbered, numbering_faults
 from model.page.profile import Profile
 from model.values import Boundary, Document, Doubt, Range
 
+# The page next to a document may be a back, with no number.
+_NEIGHBOURS = 2
 _MOST_DOUBTFUL_BOUNDARIES = 3
 
 
 def checked_documents(profiles: Sequence[Profile], ranges: Sequence[Range], keys: BundleKeys) -> list[Document]:
     """Each range with its key, and with the doubts that its own pages raise."""
     content = content_pages(profiles).content
+    numbered = sum(is_numbered(page) and page.page_numbers[0].total > 0 for page in profiles)
     starts = [bisect_left(content, start) for start, _ in ranges]
     sighted = keys.by_document(starts)
     returning, documents = keys_that_return(sighted, content), []
     for place, ((start, end), low, high) in enumerate(zip(ranges, starts, [*starts[1:], len(content)], strict=True)):
-        before, own, after = content[max(low - 1, 0) : low], content[low:high], content[high : high + 1]
-        faults = numbering_faults(*([profiles[index] for index in pages] for pages in (own, before, after)))
+        before, own, after = (
+            content[max(low - _NEIGHBOURS, 0) : low],
+            content[low:high],
+            content[high : high + _NEIGHBOURS],
+        )
+        pages, earlier, later = ([profiles[index] for index in some] for some in (own, before, after))
+        faults = numbering_faults(pages, earlier, later, numbered)
         doubts = [*two_values(sighted[place], content), *([returning[place]] if place in returning else [])]
         doubts += [Doubt(f"Its printed numbering shows {fault}.", number_marks(profiles, own)) for fault in faults]
         doubts = [_with_turns(doubt, profiles) for doubt in doubts]

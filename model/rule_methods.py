@@ -7,6 +7,7 @@ import numpy as np
 
 from model.arrays import Floats
 from model.keys.decisive import SURE, settle
+from model.keys.places import compare_places
 from model.keys.tracks import Track
 from model.page.profile import Profile
 
@@ -44,7 +45,7 @@ def by_count(
         # A page is missing or extra somewhere, and every cut after it is wrong.
         trust[cuts] = _NO_EVIDENCE
     if len(pages) > 1:
-        settled, rows = settle(pages, tracks), np.array(scored) - 1
+        settled, rows = settle(pages, tracks, list(map(compare_places, pages, pages[1:]))), np.array(scored) - 1
         continues = by_page_number(pages) <= -SURE
         trust[rows[np.where(cuts[rows], settled.joins | continues, settled.restarts)]] = _NO_EVIDENCE
     return np.where(cuts, trust, -trust)

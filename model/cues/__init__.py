@@ -51,6 +51,7 @@ FIRST_CUES: tuple[Callable[[Evidence], Columns], ...] = (
     keys.key_changes,
     keys.no_key_runs_on,
     keys.numbering_starts_again,
+    keys.form_is_filled_in_again,
     keys.no_list_runs_on,
     backs.is_no_printed_back,
 )
@@ -61,7 +62,6 @@ SECOND_CUES: tuple[Callable[[FirstPass], Columns], ...] = (
     second_pass.fits_the_cuts_nearby,
 )
 CUES = (*FIRST_CUES, *SECOND_CUES)
-DECISIVE_CUES = tuple(map(CUES.index, (keys.key_changes, keys.no_key_runs_on, keys.numbering_starts_again)))
 
 
 def first_features(bundle: Evidence) -> Floats:

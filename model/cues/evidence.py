@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from model.arrays import Floats
 from model.cues.similarity import Likeness, cosines, overlaps
 from model.keys.decisive import Settled, settle
+from model.keys.places import Places, compare_places
 from model.keys.tracks import Track, follow
 from model.page.profile import MEASURES, EdgeRow, Profile
 
@@ -47,8 +48,12 @@ class Evidence:
         return follow(self.pages)
 
     @cached_property
+    def places(self) -> list[Places]:
+        return [compare_places(left, right) for left, right in self.pairs]
+
+    @cached_property
     def settled(self) -> Settled:
-        return settle(self.pages, self.tracks)
+        return settle(self.pages, self.tracks, self.places)
 
     @cached_property
     def pictures(self) -> dict[str, Likeness]:

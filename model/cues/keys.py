@@ -6,12 +6,14 @@ import numpy as np
 
 from model.cues.evidence import Columns, Evidence
 from model.keys.matching import Match, counts_on
+from model.keys.places import Places, names_another_kind
 from model.keys.tracks import WORDS, Track
 from model.page.label_roles import Role
 from model.page.profile import Profile
 
 _ROLES = (*(role.name.lower() for role in Role), "listed", "counting")
 _CHANGES = ("in_place", "elsewhere", "over_a_gap", "further_on", "though_it_holds", "nearly")
+_FORM_CELLS = 3
 _HOLDS = ("and_varies", "throughout", "over_a_gap")
 
 
@@ -70,6 +72,24 @@ def no_key_runs_on(bundle: Evidence) -> Columns:
         "left_has_key": has_key[:-1],
         "right_has_key": has_key[1:],
         **_block(counts, _HOLDS),
+    }
+
+
+def form_is_filled_in_again(bundle: Evidence) -> Columns:
+    """The page repeats the form of the page before, with other entries."""
+    counts = np.array(bundle.places, np.float32)
+    same = counts[:, [Places._fields.index(name) for name in ("heading_same", "body_same")]].sum(axis=1)
+    placed, cells = (
+        counts.sum(axis=1),
+        np.array([sum(bool(cell.text) for cell in page.cells) for page in bundle.pages[1:]]),
+    )
+    return {
+        "claim": (same > _FORM_CELLS) & (placed > same) & (placed > 0.7 * cells),
+        "share_placed": (placed / (cells + 1)).clip(max=1),
+        "share_same": same / (placed + 1),
+        "identical": (placed == same) & (same > 0.9 * cells),
+        "another_kind": [names_another_kind(left, right) for left, right in bundle.pairs],
+        Places._fields: np.log1p(counts),
     }
 
 

@@ -12,6 +12,8 @@ from model.arrays import Floats
 
 LAYERS = 3
 _LARGEST_DEVIATION = 6
+_KNEE = 2.5
+STRAIGHT = (1, 1, 0, 0)
 
 Dropout = Callable[[Any], Any]
 
@@ -29,8 +31,10 @@ def _after_first_layer(weights: Mapping[str, Any], products: Any, dropout: Dropo
 
 
 def bent(logits: Any, bend: Any) -> Any:
-    """One slope below zero and another above, and an offset."""
-    return logits.clip(max=0) * bend[0] + logits.clip(min=0) * bend[1] + bend[2]
+    """One slope below zero and another above, an offset, and what the slope gains above `_KNEE`."""
+    return (
+        logits.clip(max=0) * bend[0] + logits.clip(min=0) * bend[1] + bend[2] + (logits - _KNEE).clip(min=0) * bend[3]
+    )
 
 
 def by_name(values: NDArray[Any], own: Sequence[str], wanted: Sequence[str], fill: int = 0) -> NDArray[Any]:
@@ -69,6 +73,9 @@ class Head:
         weights["weight0"] = np.ascontiguousarray(
             by_name(weights["weight0"].swapaxes(1, 2), own, wanted).swapaxes(1, 2)
         )
+        if "bend" in weights:
+            # Format version 1 has no third slope.
+            weights["bend"] = np.pad(weights["bend"], (0, len(STRAIGHT) - len(weights["bend"])))
         return Head(weights)
 
     def standardised(self, features: Floats) -> Floats:
@@ -97,9 +104,9 @@ class Head:
         return (logits[0] - logits[1:]).T
 
     def bent_again(self, bend: Floats) -> "Head":
-        """With its logits made steeper or flatter on each side by the slopes of `bend`, whose offset must be 0."""
-        own = self.weights.get("bend", np.array([1, 1, 0], np.float32))
-        return Head({**self.weights, "bend": own * np.append(bend[:2], bend[:2].mean())})
+        """With its logits made steeper or flatter on each side by the slopes of `bend`, which has nothing else."""
+        own = self.weights.get("bend", np.array(STRAIGHT, np.float32))
+        return Head({**self.weights, "bend": own * np.append(bend[:2], [bend[:2].mean(), bend[1]])})
 
     def calibrated(self, slope: float, offset: float) -> "Head":
         weight, bias = f"weight{LAYERS - 1}", f"bias{LAYERS - 1}"

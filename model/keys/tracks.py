@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,10 +16,10 @@ from model.page.profile import Profile
 _REACH, _PLACE_REACH = 40, 4
 # Shares of the page. A scanner shifts each sheet a little.
 _SLACK, _SCAN_SLACK = 0.008, 0.02
-_SHORTEST_ALIAS = 4
+_SHORTEST_KEY, _SHORTEST_ALIAS = 3, 4
+_STEADY_SHARE = 0.7
 _REMEMBERED_PLACES = 12
-# A wider cell is running text, in which a word before a number is seldom its label.
-_WIDEST_FIELD = 0.5
+_MISREAD_LABEL = 0.6
 WORDS = (Role.NAME, Role.ANSWER)
 PERSONAL = (Role.DOCUMENT, Role.RECIPIENT)
 
@@ -65,6 +66,9 @@ class Track:
     def role(self) -> Role:
         """That of its usual label. A label that the word lists know outweighs any that they do not."""
         roles = Counter(sighting.found.role for sighting in self.sightings)
+        # A stamp now and then has some words above it.
+        if roles[Role.UNLABELLED] > roles[Role.UNKNOWN]:
+            del roles[Role.UNKNOWN]
         return max(roles, key=lambda role: (role is not Role.UNLABELLED, role is not Role.UNKNOWN, roles[role]))
 
     @cached_property
@@ -89,13 +93,40 @@ class Track:
         if self.given:
             return True
         changes = [step for step in self.steps if step.match is not Match.SAME and step.in_place]
-        if self.listed or not changes or self.role in (Role.ISSUER, Role.ROW, Role.ANSWER):
+        if self.listed or not changes or self.role in (Role.ISSUER, Role.ANSWER):
             return False
-        if self.role in (*PERSONAL, Role.NAME):
+        if self.role is Role.ROW:
+            # "Lot" or "Room" may name a recipient, and then its number stays for a whole document.
+            return (
+                self.holds
+                and sum(len(step.later.found.value) >= _SHORTEST_KEY for step in changes) > 1
+                and all(step.later.found.announced for step in changes)
+            )
+        same_label = [step for step in changes if step.earlier.found.label == step.later.found.label]
+        if self.role in (*PERSONAL, Role.NAME) or any(step.later.found.announced for step in same_label):
             return True
-        if self.role is Role.UNLABELLED:
-            return self.holds and len(changes) > 1 and len(self.sightings[0].found.value) > _SHORTEST_ALIAS
-        return any(step.later.found.right - step.later.found.left < _WIDEST_FIELD for step in changes)
+        # Without a clear label, only its behaviour over several documents shows a key.
+        alike = [
+            step for step in changes if len(step.earlier.found.value) == len(step.later.found.value) >= _SHORTEST_ALIAS
+        ]
+        steady = len(alike) > 1 and 2 * len(alike) > sum(step.match is not Match.SAME for step in self.steps)
+        return steady and (self.holds or (self.role is not Role.UNLABELLED and len(same_label) > 1))
+
+    @cached_property
+    def settles(self) -> bool:
+        """Whether it is plainly a key: by its label, or by both holding and changing under a clear label."""
+        if not self.is_key or self.role in PERSONAL:
+            return self.is_key
+        in_place = [step for step in self.steps if step.in_place and step.later.found.announced]
+        changes = sum(
+            step.match is Match.DIFFERENT and len(step.later.found.value) >= _SHORTEST_KEY for step in in_place
+        )
+        # It stands on most sheets of the stretch that it spans, with a back between them at most.
+        spanned = self.sightings[-1].page - self.sightings[0].page + 1
+        steady = len(in_place) >= _STEADY_SHARE * len(self.steps) and 2 * len(self.sightings) >= spanned
+        return (
+            self.role is not Role.ROW and steady and changes > 1 and any(step.match is Match.SAME for step in in_place)
+        )
 
 
 def follow(pages: Sequence[Profile]) -> list[Track]:
@@ -155,9 +186,12 @@ def _takes_place(was: Labelled, found: Labelled, slack: float) -> bool:
     if was.label and was.label == found.label:
         return True
     as_long = abs(len(was.value) - len(found.value)) <= 1 and found.role not in WORDS
+    if not as_long or (was.role is found.role and was.role in (Role.UNLABELLED, Role.DOCUMENT)):
+        return as_long
     # OCR may have missed or misspelt a label.
-    unread = slack == _SCAN_SLACK and bool({was.role, found.role} & {Role.UNLABELLED, Role.UNKNOWN})
-    return as_long and (unread or (was.role is found.role and was.role in (Role.UNLABELLED, Role.DOCUMENT)))
+    return slack == _SCAN_SLACK and (
+        not (was.label and found.label) or SequenceMatcher(None, was.label, found.label).ratio() > _MISREAD_LABEL
+    )
 
 
 def add_sighting(track: Track, sighting: Sighting, pages: Sequence[Profile]) -> None:

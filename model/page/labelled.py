@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from model.page.label_roles import Role, names_a_person, plain_label, role_of, says_number
@@ -12,14 +12,16 @@ from model.page.rows import Row
 from pdfio.page import Line
 
 _NUMBER = re.compile(
-    r"(?<![A-Z\d])(?:[A-Z]{1,5}[-/_]?){0,3}\d(?:[A-Za-z\d]|[-/_.,:](?=[A-Za-z\d])|(?<!\d{5}) (?=\d{2,4}(?![\w.,/:-])))*"
+    r"(?<![A-Z\d])(?:[A-Z]{1,5}[-/_]?){0,3}\d(?:[A-Za-z\d]|[-/_.,:](?=[A-Za-z\d])|(?<!\d{5}) (?=\d{2,}(?![\w.,/:-])))*"
 )
 _DATE = r"\d{1,2}[./-](?:\d{1,2}|[A-Za-z]{3})[./-](?:\d\d|\d{4})|\d{4}[./-]\d\d?[./-]\d\d?"
-_QUANTITY = r"[\d., ]*[.,]\d\d?|\d{1,3}(?:,\d{3})+|\d\d?[./]\d\d?|\d+(?:st|nd|rd|th|k?g|[cm]?m|x)"
-_NO_IDENTIFIER = re.compile(rf"(?:{_DATE})(?:[ T].*)?|{_QUANTITY}|.*\d:\d\d.*")
+_QUANTITY = r"[\d., ]*[.,]\d\d?|\d{1,3}(?:,\d{3})+|\d\d?[./]\d\d?|0\d+/0\d+|0[.,]\d+|\d+(?:st|nd|rd|th|k?g|[cm]?m|x)"
+_NO_IDENTIFIER = re.compile(rf"(?:{_DATE})(?:[ T-].*)?|{_QUANTITY}|.*\d:\d\d.*")
 _YEAR = re.compile(r"(?:\d\d?[ ,]+)?(?:19|20)\d\d")
 _LABEL_START = re.compile(r".*(?:[|·•;,(]|\s[-–/]\s|:(?=.*\w)|\d|[a-z]{5}\. (?=[A-Z][a-z]{2}))", re.DOTALL)
 _CAPITALS = re.compile(r"[A-Z]{1,4} (?=\d)")
+_ENDS_IN_AMOUNT = re.compile(r"\d[.,]\d\d\D{0,5}$")
+_FEWEST_TABLE_ROWS = 2
 _DIGIT = re.compile(r"\d")
 _ADDRESSEES = phrases("addressee") | phrases("date")
 _CURRENCY = "$€£¥%"
@@ -33,7 +35,8 @@ _FARTHEST_BESIDE, _ALIGNED = 0.35, 0.012
 
 class Labelled(NamedTuple):
     """`label` is plain and `printed` as on the page; both are empty for a number that stands alone. The box is that
-    of the value's cell. A value is `listed` if its label has other values on the page, as in a table."""
+    of the value's cell. A value is `listed` if its label has other values on the page, as in a table. It is
+    `announced` if a colon, a word for number or a cell of its own shows that the label is one."""
 
     label: str
     printed: str
@@ -44,11 +47,13 @@ class Labelled(NamedTuple):
     right: float
     bottom: float
     listed: bool = False
+    announced: bool = True
 
 
 def labelled_values(rows: Sequence[Row]) -> tuple[Labelled, ...]:
     """In reading order. Of a page with very many, those at its top and bottom."""
     found: list[Labelled] = []
+    in_table = _rows_of_amounts(rows)
     for index, row in enumerate(rows):
         for place, cell in enumerate(row.cells):
             if not cell.text:
@@ -56,7 +61,7 @@ def labelled_values(rows: Sequence[Row]) -> tuple[Labelled, ...]:
             text = cell.text[:_MOST_CELL_CHARACTERS]
             text = text if text.isascii() else unicodedata.normalize("NFKC", text)
             if row.has_digit:
-                found += _numbers(text, rows, index, place)
+                found += (one for one in _numbers(text, rows, index, place) if one.announced or not in_table[index])
             if ":" in text or (len(text) < _LONGEST_LABEL and names_a_person(plain_label(text))):
                 found += _answers(text, rows, index, place)
     values: dict[str, set[str]] = {}
@@ -66,6 +71,12 @@ def labelled_values(rows: Sequence[Row]) -> tuple[Labelled, ...]:
     if len(marked) > _MOST_VALUES:
         marked = [one for one in marked if one.label or not one.listed]
     return tuple(marked if len(marked) <= _MOST_VALUES else marked[: _MOST_VALUES - 15] + marked[-15:])
+
+
+def _rows_of_amounts(rows: Sequence[Row]) -> list[bool]:
+    """For each row, whether it is one of several in succession that end in an amount."""
+    runs = (list(run) for _, run in groupby(row.has_digit and bool(_ENDS_IN_AMOUNT.search(row.text)) for row in rows))
+    return [flag and len(run) >= _FEWEST_TABLE_ROWS for run in runs for flag in run]
 
 
 def beside(rows: Sequence[Row], index: int, place: int) -> Line | None:
@@ -110,7 +121,7 @@ def _numbers(text: str, rows: Sequence[Row], index: int, place: int) -> Iterator
         value, (start, end) = match[0], match.span()
         if _NO_IDENTIFIER.fullmatch(value) or any(sign in text[max(start - 2, 0) : end + 2] for sign in _CURRENCY):
             continue
-        printed, in_column = _label_at_end(text[:start]), False
+        printed, in_column, nearby = _label_at_end(text[:start]), False, ""
         # A few capitals before the digits are part of the number, as in "AB 1234".
         if len(prefix := text[:start].strip(" #")) <= 3 and (not prefix or (prefix.isupper() and prefix.isalpha())):
             nearby, in_column = _label_nearby(rows, index, place) if len(text) - end < 4 or not prefix else ("", False)
@@ -120,10 +131,13 @@ def _numbers(text: str, rows: Sequence[Row], index: int, place: int) -> Iterator
         if len(label) <= 2 and not says_number(label) and role_of(label) is Role.UNKNOWN:
             printed = label = ""
         role, digits = role_of(label), len(_DIGIT.findall(value))
-        announced = says_number(label) or "#" in printed or text[:start].endswith("#")
-        if not announced and (_YEAR.fullmatch(value) or digits < (1 if role is Role.ROW else 3 if label else 4)):
+        numbered = says_number(label) or "#" in printed or text[:start].endswith("#")
+        if not numbered and (_YEAR.fullmatch(value) or digits < (1 if role is Role.ROW else 3 if label else 4)):
             continue
-        yield Labelled(label, printed, value, role, cell.left, cell.top, cell.right, cell.bottom, in_column)
+        announced = (
+            numbered or ":" in text[max(start - 6, 0) : start] or (bool(nearby) and not _DIGIT.search(text[end:]))
+        )
+        yield Labelled(label, printed, value, role, *cell[1:5], in_column, announced and bool(label))
 
 
 def _label_at_end(text: str) -> str:

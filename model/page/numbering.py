@@ -14,7 +14,7 @@ _LABELLED = re.compile(
 )
 _OUT_OF = re.compile(rf"(?<![\w/.,+-])(\d{{1,3}}){_OF}(\d{{1,3}}){_END}")
 _POINTS_TO_A_PAGE = re.compile(rf"(?<![a-z]){any_of(phrases('pointing'))} $")
-_STREET = re.compile(rf"{any_of(phrases('street'))}\b")
+_STREET = re.compile(rf"{any_of(phrases('street'))}(?![a-z])")
 _POSTCODE_FOLLOWS = re.compile(r"[a-z]?\s*[,·|-]?\s*(?:[a-z]{1,2}-)?\d{2,5}[ -]?\d{2,3} [a-z]")
 _STREET_REACH = 28
 _ALONE = re.compile(r"[\W_]*(?:[a-z]-)?(\d{1,4}|[ivx]{1,5})[\W_]*(?:页|頁|ヘ\u309aーシ\u3099|page|p a g e)?")

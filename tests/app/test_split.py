@@ -7,6 +7,7 @@ import pikepdf
 import pytest
 from PIL import Image
 
+from tests.support.print_runs import print_run
 from tests.support.small_bundles import archive_texts, encrypted, invoices, mutated, page_texts, ranges_of, unzipped
 
 BUNDLE = invoices(2, 1, 3)
@@ -228,3 +229,19 @@ def test_shared_input_cases(server):
         else:
             assert result["pages"] == 3
             assert path.stem == "poster-sized-page" or result["ranges"] == [[0, 2], [2, 3]], path.stem
+
+
+def test_key_cuts_names_and_survives_a_correction(server):
+    run = print_run(2, count=3, longer=1, backs=False)
+    result = server.split(run.pdf, key=run.label, review_below=0).json()
+    keys = [run.owners[start] for start, _ in run.ranges]
+    assert [tuple(pages) for pages in result["ranges"]] == run.ranges
+    assert [(entry["key"], entry["needs_review"]) for entry in result["documents"]] == [(key, False) for key in keys]
+
+    ranges = [[0, 1], [1, run.ranges[0][1]], *run.ranges[1:]]
+    corrected = server.client.put(f"/bundles/{result['id']}/ranges", json={"ranges": ranges}).json()
+    assert [entry["key"] for entry in corrected["documents"]] == [keys[0], *keys]
+
+    refused = server.split(run.pdf, key="Shoe size")
+    assert (refused.status_code, refused.json()["code"]) == (422, "key_not_found")
+    assert result["keys"][0] in refused.json()["detail"]

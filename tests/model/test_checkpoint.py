@@ -6,9 +6,10 @@ import safetensors
 import safetensors.numpy
 import torch
 
-from model.cues import feature_cues
+from model.cues import feature_cues, feature_names
 from model.errors import ModelError
 from model.head.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
+from training.fit.replay import load_replay, replay_path
 
 
 def test_saving_what_was_loaded_gives_the_same_bytes(tmp_path):
@@ -50,3 +51,19 @@ def test_head_in_torch_gives_the_logits_that_numpy_does(device):
     rows, cues = head.weights["mean"] + noise * head.weights["scale"], feature_cues()
     assert head.on(device).logits(rows) == pytest.approx(head.logits(rows), abs=1e-3)
     assert head.on(device).falls_without(rows, cues) == pytest.approx(head.falls_without(rows, cues), abs=1e-3)
+
+
+def test_inputs_are_chosen_by_name_and_one_that_is_gone_counts_as_its_mean(tmp_path):
+    shipped, names = load_checkpoint(), list(feature_names())
+    with safetensors.safe_open(SHIPPED, "numpy") as file:
+        record = json.loads(file.metadata()["unbundle"]) | {"features": ["a_retired_cue.claim", *names[1:]]}
+    safetensors.numpy.save_file(
+        safetensors.numpy.load_file(SHIPPED), tmp_path / "older", {"unbundle": json.dumps(record)}
+    )
+    older, mean = load_checkpoint(tmp_path / "older"), shipped.head.weights["mean"]
+    rows = mean + np.random.default_rng(0).standard_normal((20, len(names)), np.float32)
+    at_mean = np.where(np.arange(len(names)) == 0, mean, rows)
+    assert older.head.logits(rows) == pytest.approx(shipped.head.logits(at_mean), abs=1e-4)
+    assert older.head.logits(rows) != pytest.approx(shipped.head.logits(rows), abs=1e-4)
+    assert older.version == shipped.version
+    assert not load_replay(replay_path(SHIPPED), older).steps[:, 0].any()

@@ -72,7 +72,7 @@ def test_ranges_tile_the_pages_and_each_has_a_kind(bundles):
         pages = [page for start, end in bundle.ranges for page in range(start, end)]
         assert pages == list(range(len(pdfium.PdfDocument(bundle.pdf))))
         assert all(start < end for start, end in bundle.ranges)
-        assert 1 <= len(bundle.kinds) == len(bundle.ranges) <= 8
+        assert 1 <= len(bundle.kinds) == len(bundle.ranges) <= 12
 
 
 def test_bundles_cover_every_language_and_kind_at_about_twelve_pages(bundles):

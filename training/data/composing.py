@@ -40,7 +40,7 @@ def for_training(papers: Sequence[DocumentPages], rng: random.Random, repeats: f
     for scanned in (False, True):
         loose = [paper for paper in papers if paper.scanned == scanned and not paper.source.stream]
         issuers = _by_issuer(loose)
-        weights = [min(len(group), 60) ** 0.6 for group in issuers]
+        weights = [min(len(group), 60) ** 0.3 for group in issuers]
         prose = [paper for paper in loose if all(map(_is_prose, paper.profiles))]
         for _ in range(round(len(loose) * repeats / 10)):
             # Some bundles hold both scans and text.

@@ -15,6 +15,8 @@ from pdfio.scan.segments import Segment
 
 _PAPER = (595.0, 842.0)
 _PIXELS_A_POINT = 1.5
+_OTHER_SCRIPT_SHARE = 0.08
+_WITH_DIGIT = re.compile(r"\S*\d\S*")
 _FIGURES = re.compile(r"[A-Z\d][A-Z\d .,/-]{1,2}[A-Z\d]")
 _CONFUSED = dict(zip("oOlI1i0e5SncB8rt", "00Il|1OcS5ue8Bnf", strict=True))
 
@@ -24,7 +26,18 @@ def imitate_scans(pages: Sequence[Page], seed: int) -> list[Page]:
         random.Random(seed).choice((0.003, 0.01, 0.02, 0.05)),
         random.Random(f"{seed}{pages[0].lines[:9]}"),
     )
-    return [page if page.scanned or not page.lines else _imitated(page, error_rate, rng) for page in pages]
+    scans = [page if page.scanned or not page.lines else _imitated(page, error_rate, rng) for page in pages]
+    return (
+        list(map(_in_another_script, scans))
+        if random.Random(f"script {seed}").random() < _OTHER_SCRIPT_SHARE
+        else scans
+    )
+
+
+def _in_another_script(page: Page) -> Page:
+    """Of a script that OCR does not know, it reads only the figures."""
+    lines = (line._replace(text=" ".join(_WITH_DIGIT.findall(line.text))) for line in page.lines)
+    return replace(page, lines=tuple(lines))
 
 
 def _imitated(page: Page, error_rate: float, rng: random.Random) -> Page:

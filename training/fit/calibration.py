@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from model.arrays import Floats
-from model.head.mlp import bent
+from model.head.mlp import STRAIGHT, bent
 
 # Of the documents that pass without review, this share must be exactly right.
 PASSED_RIGHT = 0.995
@@ -26,10 +26,10 @@ def platt(logits: Floats, labels: Floats, weights: Floats) -> tuple[float, float
     return slope, offset
 
 
-def best_bend(logits: Floats, labels: Floats, weights: Floats, shifts: bool = True) -> Floats:
-    """On unseen paper the head is wrong more often when sure of no cut than when sure of one: each gets a slope."""
-    free = np.array([1, 1, shifts], np.float32)
-    return _least_loss(lambda bend: bent(logits, bend * free), (1, 1, 0), labels, weights) * free
+def best_bend(logits: Floats, labels: Floats, weights: Floats, slopes_only: bool = False) -> Floats:
+    """On unseen paper the head is wrong more often when sure of no cut than when sure of one, so the slopes differ."""
+    free = np.array([1, 1, not slopes_only, not slopes_only], np.float32)
+    return _least_loss(lambda bend: bent(logits, bend * free), STRAIGHT, labels, weights) * free
 
 
 def _least_loss(

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from rich.progress import track
 
-from model.cues import DECISIVE_CUES, feature_cues
+from model.cues import feature_cues
 from model.encoder.base import Encoder
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head
@@ -28,6 +28,7 @@ from training.fit.validation import calibrate, calibration_weights, held_out_log
 HIDDEN = (64, 32)
 # Little data needs more passes to take enough steps.
 _FEWEST_STEPS, _MOST_EPOCHS = 600, 60
+_WEIGHT_DECAY = 1.0
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def _fit_folds(training: Boundaries, plan: Plan, device: str, doing: str) -> Hea
         new_head(training.features, dataset.FOLDS, HIDDEN, plan.seed),
         Rows(training.features, training.labels, weights),
         feature_cues()[: training.features.shape[1]],
-        Schedule(epochs=plan.epochs or max(Schedule.epochs, enough), steady_cues=DECISIVE_CUES, seed=plan.seed),
+        Schedule(epochs=plan.epochs or max(Schedule.epochs, enough), weight_decay=_WEIGHT_DECAY, seed=plan.seed),
         device,
         plan.cache / "runs",
         partial(track, description=doing),

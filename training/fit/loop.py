@@ -21,11 +21,7 @@ Track = Callable[[Sequence[int]], Iterable[int]]
 
 @dataclass(frozen=True)
 class Schedule:
-    """`cue_dropout` hides a whole cue at a time, so that the head leans on none alone.
-
-    Decisive evidence that is often hidden would be learnt as a mere hint, so `steady_cues` lose only `steady_dropout`
-    of their features, and are never hidden whole.
-    """
+    """`cue_dropout` hides a whole cue at a time, so that the head leans on none alone."""
 
     epochs: int = 6
     batch: int = 256
@@ -34,8 +30,6 @@ class Schedule:
     feature_dropout: float = 0.4
     cue_dropout: float = 0.2
     hidden_dropout: float = 0.25
-    steady_cues: tuple[int, ...] = ()
-    steady_dropout: float = 0.1
     seed: int = 0
 
 
@@ -92,11 +86,7 @@ def fit(
     loss_of = torch.nn.BCEWithLogitsLoss(reduction="none")
     steps, rng = math.ceil(len(inputs) / schedule.batch), torch.Generator(device)
 
-    steady = torch.tensor(np.isin(np.arange(cues.max() + 1), schedule.steady_cues), device=device)
-    feature_rates = torch.where(steady[cue_of], schedule.steady_dropout, schedule.feature_dropout)
-    cue_rates = torch.where(steady, 0.0, schedule.cue_dropout)
-
-    def kept(rate: float | torch.Tensor, *shape: int) -> torch.Tensor:
+    def kept(rate: float, *shape: int) -> torch.Tensor:
         return (torch.rand(shape, generator=rng, device=device) >= rate) / (1 - rate)
 
     for epoch in track(range(first_epoch, schedule.epochs)):
@@ -104,8 +94,8 @@ def fit(
         for step, batch in enumerate(torch.randperm(len(inputs), generator=rng, device=device).split(schedule.batch)):
             done = (epoch * steps + step + 0.5) / (schedule.epochs * steps)
             optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(done / 0.05, (1 - done) / 0.95)
-            seen = inputs[batch] * kept(feature_rates, len(batch), len(cues))
-            seen *= kept(cue_rates, len(batch), int(cues.max()) + 1)[:, cue_of]
+            seen = inputs[batch] * kept(schedule.feature_dropout, len(batch), len(cues))
+            seen *= kept(schedule.cue_dropout, len(batch), int(cues.max()) + 1)[:, cue_of]
             logits = member_logits(network, seen, lambda h: h * kept(schedule.hidden_dropout, *h.shape[1:]))
             loss = (loss_of(logits, labels[..., batch].expand_as(logits)) * row_weights[:, batch]).mean()
             optimiser.zero_grad()

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from model.arrays import Floats
-from model.cues import DECISIVE_CUES, feature_cues
+from model.cues import feature_cues
 from model.cues.evidence import Evidence
 from model.head.checkpoint import Checkpoint
 from model.head.mlp import Head, bent
@@ -27,13 +27,7 @@ from training.fit.replay import Replay
 
 _FOLDS = 3
 _SCHEDULE = Schedule(
-    epochs=6,
-    learning_rate=5e-4,
-    weight_decay=0,
-    feature_dropout=0.15,
-    cue_dropout=0.1,
-    hidden_dropout=0.1,
-    steady_cues=DECISIVE_CUES,
+    epochs=6, learning_rate=5e-4, weight_decay=0, feature_dropout=0.15, cue_dropout=0.1, hidden_dropout=0.1
 )
 # However many examples there are, they make up about this share of what is learnt from.
 _EXAMPLE_SHARE = 0.3
@@ -121,7 +115,7 @@ def _recalibration(head: Head, held_out: Floats, labels: Floats, replay: Replay)
     features, general_labels, folds = replay.half(head, for_check=True)
     weights = np.concatenate([np.full(len(some), 1 / len(some), np.float32) for some in (labels, general_labels)])
     logits = np.concatenate([held_out, head.held_out(features, folds)])
-    return best_bend(logits, np.concatenate([labels, general_labels]), weights, shifts=False)
+    return best_bend(logits, np.concatenate([labels, general_labels]), weights, slopes_only=True)
 
 
 def _logits(model: Checkpoint, bundle: TrainingBundle) -> Floats:

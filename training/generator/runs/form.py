@@ -47,6 +47,13 @@ def field_block(pairs: Sequence[Pair], style: Style, width: float, name: str = "
     return Strip(-(-len(pairs) // across) * leading * (2.3 if way == "under" else 1) + 4, tuple(marks))
 
 
+def questions(author: Author) -> list[Pair]:
+    """A form's questions with new answers. None asks for a number, which would make a key of it."""
+    entries = [entry for entry in author.issuer.language.lists["fields"].split("|") if "{code}" not in entry]
+    author.habits.stream("questions").shuffle(entries)
+    return [(label, answer) for label, _, answer in (author.fill(entry).partition("=") for entry in entries)]
+
+
 def letterhead(style: Style, title: str) -> Strip:
     issuer, width = style.issuer, width_of(style)
     habits, party = issuer.habits, issuer.party
@@ -61,6 +68,8 @@ def letterhead(style: Style, title: str) -> Strip:
         habits.pick("title side", (LEFT, CENTRE, RIGHT)),
     )
     band = Strip(0, (Box(0, -4, width, sender.height + 6, style.tint),) if habits.chance("band", 0.25) else ())
+    if habits.chance("no letterhead", 0.12):
+        return stack(heading, Strip(12))
     parts = [stack(band, sender), Strip(habits.between("head gap", 4, 30)), heading]
     return stack(*(parts[::-1] if habits.chance("title first", 0.3) else parts), rule(width, height=14))
 
@@ -114,11 +123,16 @@ def form_pages(author: Author, filled: Filled, style: Style) -> list[PrintedPage
                 if number and later == "other title"
                 else issuer.label(kind)
             )
+            if kind == "notice":
+                title = author.entry("subjects")
+            elif kind == "form" and habits.chance("untitled", 0.2):
+                title = ""
             pairs = [*filled.keys * (place == "details"), *filled.details]
             habits.stream("field order").shuffle(pairs)
             shift = habits.pick("fields side", (0, 0, 0.5)) * width
             address = lines([filled.recipient.name, *filled.recipient.address], style.body, width / 2.2)
             shows_address = habits.chance("address window", 0.45) or not filled.keys
+            shows_address &= kind != "notice"
             block = field_block(pairs, style, width - shift)
             if shift:
                 block = beside((0, address if shows_address else Strip(0)), (shift, block))
@@ -160,9 +174,10 @@ def _body(author: Author, rng: Random, style: Style, number: int, *, last: bool,
         text = [author.boilerplate(("letter", "legal", "report", "minutes")[number], 6), ""]
         closing = [author.label("closing"), "", author.issuer.party.contact] * (last or habits.chance("enclosure", 0.5))
         return lines([*greeting, "", *text, *closing], style.body, width)
+    if kind == "notice":
+        return lines([author.text("report", habits.pick("sentences", (2, 5, 12)))], style.body, width)
     if kind == "form":
-        questions = author.fixed_entries("fields", 18)[number * 4 :][: habits.pick("questions", (3, 5, 7))]
-        pairs = [(label, value) for label, _, value in (question.partition("=") for question in questions)]
+        pairs = questions(author)[number * 3 :][: habits.pick("questions", (3, 5, 7))]
         return stack(
             field_block(pairs, style, width, "answers"),
             lines(["", f"{author.label('signature')} {'_' * 24}"] * last, style.body, width),

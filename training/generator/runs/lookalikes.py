@@ -5,7 +5,7 @@ from random import Random
 from training.generator.author import Author
 from training.generator.marks import Placed, Strip, lines, rule, stack
 from training.generator.pages import PrintedPage
-from training.generator.runs.form import field_block, letterhead, width_of
+from training.generator.runs.form import field_block, letterhead, questions, width_of
 from training.generator.runs.plan import run_label
 from training.generator.style import Style
 
@@ -30,9 +30,7 @@ def record_list(author: Author, style: Style, rng: Random) -> list[PrintedPage]:
             strips += [lines([" ".join([title, *[author.reference] * own_number])], style.small, width), Strip(14)]
         for _ in range(max(1, per_page - (rng.random() < 0.25))):
             serial += rng.randint(1, step)
-            answers = [
-                entry.partition("=")[::2] for entry in author.fixed_entries("fields", habits.pick("answers", (2, 3, 4)))
-            ]
+            answers = [*questions(author)[: habits.pick("answers", (2, 3, 4))]]
             strips += [
                 lines([f"{label} {serial}"], style.bold, width)
                 if habits.chance("record heading", 0.5)

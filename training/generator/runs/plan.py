@@ -68,13 +68,13 @@ def fill_run(issuer: Issuer, kind: str, count: int, rng: Random) -> list[Filled]
         date(2008, 1, 1) + timedelta(rng.randrange(6500)),
         30 if monthly else habits.pick("days", (0, 0, 0, 2)),
     )
-    serial, person = (int(10 ** rng.uniform(2, 6.5)) for _ in "ab")
+    serial, person = (int(10 ** rng.uniform(1.2, 6.5)) for _ in "ab")
     documents: list[Filled] = []
     for index in range(count):
         serial += rng.randint(1, step)
         if not index or not (monthly or rng.random() < repeats):
             recipient = draw_party(issuer.locale, rng, company=is_bill and rng.random() < 0.6)
-            person += rng.randint(1, step) if in_order else rng.choice((-1, 1)) * rng.randint(1, person // 8)
+            person += rng.randint(1, step) if in_order else rng.choice((-1, 1)) * rng.randint(1, person // 8 + 1)
             other = rng.randrange(10**6, 10**8)
         day += timedelta(days_apart)
         values = {

@@ -17,7 +17,16 @@ from training.generator.runs.plan import fill_run, run_label
 from training.generator.stamps import Documents, bates_numbers
 from training.generator.style import Style, draw_style
 
-_KINDS = {"payslip": 6, "invoice": 6, "statement": 4, "letter": 2, "form": 3, "reminder": 1, "credit_note": 1}
+_KINDS = {
+    "payslip": 6,
+    "invoice": 6,
+    "statement": 4,
+    "letter": 2,
+    "form": 4,
+    "notice": 1,
+    "reminder": 1,
+    "credit_note": 1,
+}
 _TILL_ROLL = (250.0, 640.0)
 
 
@@ -57,9 +66,15 @@ def _one_issuer(issuer: Issuer, count: int, rng: Random) -> tuple[Documents, lis
         )
         backs = habits.pick("till backs", ("none", "every sheet"))
     documents = []
-    for filled in fill_run(issuer, kind, count, rng):
+    # One long document that repeats its heading on every page looks just like a run.
+    is_long = count > 1 and habits.chance("one long document", 0.12)
+    for filled in fill_run(issuer, kind, count := 1 if is_long else count, rng):
+        if is_long:
+            filled = replace(filled, pages=rng.randint(2, 4))
+        if kind == "notice":
+            filled = replace(filled, keys=(), details=(), seed=rng.getrandbits(32))
         author = _author(issuer, kind, filled.recipient, filled.seed)
-        documents.append(form_pages(author, replace(filled, pages=1) if till else filled, style))
+        documents.append(form_pages(author, replace(filled, pages=1) if till or kind == "notice" else filled, style))
     documents = _numbered(
         documents, style, habits.weighted("numbering", {"none": 7, "own": 5, "through": 5, "always one": 2})
     )
