@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from loky import cpu_count
+from safetensors import safe_open
 
 from model.encoder.base import Encoder, Tokens, Vectors, batches, padded
 from model.encoder.files import EMBEDDING_SIZE
@@ -23,6 +24,8 @@ class QuantisedEncoder(Encoder):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, "cpu")
+        with safe_open(folder / "model.safetensors", "numpy") as weights:
+            self._words = weights.get_tensor("embeddings.word_embeddings.weight").astype(np.float32, copy=False)
         self._session = cache(lambda layers: onnx_session(_graph(folder, layers)))
         self._threads = ThreadPoolExecutor(cpu_count(), "encoder")
 
@@ -41,7 +44,7 @@ class QuantisedEncoder(Encoder):
         ids, mask = padded(texts)
         lengths = mask.sum(axis=1, dtype=np.int32)
         positions = np.tile(np.arange(ids.shape[1], dtype=np.int32), (len(ids), 1))
-        (states,) = session.run(None, {"ids": ids, "positions": positions, "lengths": lengths})
+        (states,) = session.run(None, {"words": self._words[ids], "positions": positions, "lengths": lengths})
         return np.einsum("btd,bt->bd", states, (mask / lengths[:, None]).astype(np.float32))
 
 

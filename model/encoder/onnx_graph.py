@@ -1,7 +1,7 @@
 """A BERT encoder's weights as an ONNX graph with 8-bit matrix products.
 
-The graph is written directly in ONNX Runtime's fused operators. That takes a fraction of a second and no torch,
-so nothing has to be exported, optimised or cached.
+The graph is written directly in ONNX Runtime's fused operators, which takes a fraction of a second and no torch.
+The table of word vectors stays outside it: ONNX Runtime would copy those 47 MB several times at every start.
 """
 
 import json
@@ -46,13 +46,13 @@ class _Graph:
 
 
 def quantised_graph(folder: Path, layers: int | None) -> bytes:
-    """The graph takes `ids` and `positions` (texts x tokens) and `lengths` (texts), and gives every token's state."""
+    """From `words` (a vector for each token), `positions` and `lengths` (of the texts) to every token's state."""
     config = json.loads((folder / "config.json").read_bytes())
     graph = _Graph(load_file(folder / "model.safetensors"), config["layer_norm_eps"])
     places = graph.weight("embeddings.position_embeddings.weight")
     places += graph.weight("embeddings.token_type_embeddings.weight")[0]
     state = graph.normalise(
-        graph.add("Gather", graph.weight("embeddings.word_embeddings.weight"), "ids", domain=""),
+        "words",
         graph.add("Gather", places, "positions", domain=""),
         "embeddings",
     )
@@ -64,8 +64,9 @@ def quantised_graph(folder: Path, layers: int | None) -> bytes:
         state = graph.normalise(attended, state, f"{layer}.attention.output")
         inner = graph.add("Gelu", graph.linear(state, f"{layer}.intermediate.dense"))
         state = graph.normalise(graph.linear(inner, f"{layer}.output.dense"), state, f"{layer}.output")
-    shapes = {"ids": ["texts", "tokens"], "positions": ["texts", "tokens"], "lengths": ["texts"]}
+    shapes = {"positions": ["texts", "tokens"], "lengths": ["texts"]}
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT32, shape) for name, shape in shapes.items()]
+    inputs.append(helper.make_tensor_value_info("words", TensorProto.FLOAT, ["texts", "tokens", config["hidden_size"]]))
     output = helper.make_tensor_value_info(state, TensorProto.FLOAT, None)
     return helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.constants),
