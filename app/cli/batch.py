@@ -20,6 +20,7 @@ from app.pipeline.placing import names_locked, place
 from app.pipeline.request import SplitRequest
 from app.pipeline.run import Pipeline, open_pipeline
 from app.pipeline.together import together
+from app.pipeline.workers.launcher import Launcher
 from app.schemas.bundles import BundleResult
 from app.settings import Settings
 
@@ -61,14 +62,20 @@ class _Batch:
 
 
 async def split_files(
-    settings: Settings, files: Sequence[Path], output: Path, order: SplitRequest, as_json: bool, retrained: bool
+    settings: Settings,
+    files: Sequence[Path],
+    output: Path,
+    order: SplitRequest,
+    as_json: bool,
+    retrained: bool,
+    launcher: Launcher | None = None,
 ) -> int:
     """Give the exit status. A file that fails stops no other. With `retrained`, the active version scores them."""
     output.mkdir(parents=True, exist_ok=True)
     report, signals, uses_model = Report(files, as_json), _cancel_on_signals(), order.options.uses_model
     try:
         with _workspace(output) as workspace, open_active_model(settings, workspace) as active, report.progress:
-            async with open_pipeline(settings) as pipeline:
+            async with open_pipeline(settings, launcher) as pipeline:
                 checkpoint = active.checkpoint if retrained and uses_model else None
                 batch = _Batch(pipeline, order, checkpoint, workspace, report).run()
                 await together([pipeline.models.start(), batch] if uses_model else [batch])

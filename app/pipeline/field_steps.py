@@ -3,24 +3,20 @@
 import math
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
-from app.pipeline.pickled import unpack
+from app.pipeline import pdf_steps
+from app.pipeline.pickled import Closer
 from app.pipeline.together import together
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
-from model.fields.documents import Found, find_fields, with_stated
-from model.fields.finder import FieldFinder, Guesses
-from model.fields.lessons import Lessons
-from model.head.checkpoint import load_checkpoint
+from model.fields.documents import Found, with_stated
+from model.fields.finder import Guesses
 from model.values import DateOrder
 
 # Each share of the documents unpickles all the pages, so there are few shares, and none is small.
 _LEAST_SHARE, _MOST_SHARES = 100, 16
 
 Parts = Sequence[Sequence[int]]
-# The slices of runs of pages that were read again, by the first page of each.
-Closer = Mapping[int, Sequence[bytes]]
 
 
 @dataclass(frozen=True)
@@ -50,20 +46,9 @@ class FieldSearch:
         shares: dict[int, list[Found]] = {}
 
         async def search(start: int) -> None:
-            shares[start] = await self.pool.run(_find, parts[start : start + size], *common, budget=self.budget)
+            shares[start] = await self.pool.run(
+                pdf_steps.fields, parts[start : start + size], *common, budget=self.budget
+            )
 
         await together([search(start) for start in range(0, len(parts), size)])
         return [one for start in sorted(shares) for one in shares[start]]
-
-
-def _find(
-    parts: Parts, slices: Sequence[bytes], pages: Sequence[int], closer: Closer, checkpoint: Path, date_order: DateOrder
-) -> list[Found]:
-    again = {page: profile for start, run in closer.items() for page, profile in enumerate(unpack(run), start)}
-    found = find_fields(dict(zip(pages, unpack(slices), strict=True)) | again, parts, _finder(checkpoint), date_order)
-    return [Found(one.guesses) if one.read_again in again else one for one in found]
-
-
-@lru_cache(maxsize=4)
-def _finder(checkpoint: Path) -> FieldFinder:
-    return FieldFinder(lessons=Lessons.from_record(load_checkpoint(checkpoint).lessons))

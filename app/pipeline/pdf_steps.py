@@ -4,17 +4,22 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery, Packed, pack
-from app.pipeline.pickled import take_slice, unpack
+from app.pipeline.pickled import Closer, take_slice, unpack
 from model import splitting
 from model.continuity.page_text import page_text
+from model.fields.documents import Found, find_fields
+from model.fields.finder import FieldFinder
+from model.fields.lessons import Lessons
+from model.head.checkpoint import load_checkpoint
 from model.page.profile import profile_page
-from model.values import Document, Split, SplitOptions
+from model.values import DateOrder, Document, Split, SplitOptions
 from pdfio.backends.pdfium import open_document
 from pdfio.bookmark import Bookmark
 from pdfio.bundle import Bundle
@@ -84,6 +89,24 @@ def describe(
     in_order = [profiles[page] for pages in documents for page in pages]
     options = SplitOptions(ranges=ranges, key=asked.key, key_pattern=asked.key_pattern)
     return splitting.split_by_rule(in_order, options).documents
+
+
+def fields(
+    parts: Sequence[Sequence[int]],
+    slices: Sequence[bytes],
+    pages: Sequence[int],
+    closer: Closer,
+    checkpoint: Path,
+    date_order: DateOrder,
+) -> list[Found]:
+    again = {page: profile for start, run in closer.items() for page, profile in enumerate(unpack(run), start)}
+    found = find_fields(dict(zip(pages, unpack(slices), strict=True)) | again, parts, _finder(checkpoint), date_order)
+    return [Found(one.guesses) if one.read_again in again else one for one in found]
+
+
+@lru_cache(maxsize=4)
+def _finder(checkpoint: Path) -> FieldFinder:
+    return FieldFinder(lessons=Lessons.from_record(load_checkpoint(checkpoint).lessons))
 
 
 def electronic_invoices(path: Path, password: str | None, parts: Sequence[Sequence[int]]) -> dict[int, Stated]:

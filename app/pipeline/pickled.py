@@ -2,7 +2,7 @@
 
 import pickle
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -11,6 +11,9 @@ from pdfio.page import Page
 
 # CPU time, after the first page: that one also pays for opening the file.
 _SLICE_SECONDS = 0.4
+
+# The slices of runs of pages that were read again, by the first page of each.
+Closer = Mapping[int, Sequence[bytes]]
 
 
 def take_slice(pages: Generator[Page, None, None], describe: Callable[[Page], Any]) -> tuple[int, bytes]:

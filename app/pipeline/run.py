@@ -21,6 +21,7 @@ from app.pipeline.slices import OnPages
 from app.pipeline.steps import Steps
 from app.pipeline.together import together
 from app.pipeline.upload_names import upload_name
+from app.pipeline.workers.launcher import Launcher
 from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import PdfPool
 from app.schemas.bundles import BundleSummary, Progress, Status
@@ -111,9 +112,9 @@ def new_summary(filename: str, bundle: Bundle) -> BundleSummary:
 
 
 @asynccontextmanager
-async def open_pipeline(settings: Settings) -> AsyncIterator[Pipeline]:
+async def open_pipeline(settings: Settings, launcher: Launcher | None = None) -> AsyncIterator[Pipeline]:
     """A pipeline whose processes start when needed, and stop on leaving."""
-    pipeline = Pipeline(settings, PdfPool(settings, "pdf"), ModelWorkers(settings))
+    pipeline = Pipeline(settings, PdfPool(settings, "pdf", launcher), ModelWorkers(settings, launcher))
     try:
         yield pipeline
     finally:

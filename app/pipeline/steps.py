@@ -9,9 +9,10 @@ from app import metrics
 from app.options import Rotate, TextLayer
 from app.pipeline import model_steps, pdf_steps
 from app.pipeline.corrected import runs_of
-from app.pipeline.field_steps import Closer, FieldSearch, Parts
+from app.pipeline.field_steps import FieldSearch, Parts
 from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery
+from app.pipeline.pickled import Closer
 from app.pipeline.slices import OnPages, T, read_in_slices
 from app.pipeline.together import together
 from app.pipeline.workers.model_pool import ModelWorkers

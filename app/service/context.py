@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.pipeline.run import Pipeline, open_pipeline
+from app.pipeline.workers.launcher import Launcher
 from app.pipeline.workers.pdf_pool import PdfPool
 from app.service.jobs.engine import Jobs
 from app.settings import Settings
@@ -49,7 +50,7 @@ async def open_service(settings: Settings) -> AsyncIterator[Service]:
         await files.check()
         await claim(database, files, settings.adopt_store)
         pipeline = await stack.enter_async_context(open_pipeline(settings))
-        background = replace(pipeline, pool=PdfPool(settings, "pdf_jobs", _JOB_NICENESS))
+        background = replace(pipeline, pool=PdfPool(settings, "pdf_jobs", Launcher(_JOB_NICENESS)))
         stack.push_async_callback(background.pool.close)
         jobs = Jobs(settings, database, scratch)
         checkpoints = Checkpoints(settings.checkpoint, database, files, scratch.path)

@@ -2,6 +2,7 @@ import asyncio
 import operator
 import os
 import signal
+from contextlib import aclosing
 from pathlib import Path
 
 import psutil
@@ -9,6 +10,7 @@ import pytest
 
 from app.errors import ServiceError, explain, worth_retrying
 from app.pipeline import pdf_steps
+from app.pipeline.workers.launcher import MODEL_WORKER, PDF_PROCESS, Launcher
 from app.pipeline.workers.model_pool import ModelWorkers
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from app.settings import Settings
@@ -113,6 +115,19 @@ async def test_several_model_workers_share_one_device():
         assert len(set(await asyncio.gather(*(workers.call(os.getpid) for _ in range(4))))) == 2
     finally:
         await workers.close()
+
+
+@pytest.mark.anyio
+async def test_process_started_early_does_the_work_and_one_that_is_not_needed_stops():
+    before = set(psutil.Process().children())
+    async with aclosing(Launcher()) as launcher:
+        await launcher.start_early(PDF_PROCESS)
+        await launcher.start_early(MODEL_WORKER)
+        early = set(psutil.Process().children()) - before
+        pool = PdfPool(Settings(workers=1), "test", launcher)
+        assert psutil.Process(await pool.run(os.getpid)) in early
+        await pool.close()
+    assert [process.is_running() for process in early] == [False, False]
 
 
 @pytest.mark.parametrize(

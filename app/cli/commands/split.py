@@ -1,6 +1,8 @@
 """`unbundle split`."""
 
+import gc
 import os
+from contextlib import aclosing
 from pathlib import Path
 from typing import Annotated
 
@@ -24,8 +26,24 @@ def split(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvloop
 
-    from app.cli.batch import split_files
-    from app.settings import load_settings
+    raise Exit(uvloop.run(_split(options, files, output, as_json, checkpoint)))
 
-    order, settings = options.order(), load_settings(checkpoint=checkpoint)
-    raise Exit(uvloop.run(split_files(settings, files, output, order, as_json, retrained=checkpoint is None)))
+
+async def _split(
+    options: SharedOptions, files: list[Path], output: Path, as_json: bool, checkpoint: Path | None
+) -> int:
+    """A small file takes less time than the imports, so the workers make theirs while this process makes its own."""
+    from app.pipeline.workers.launcher import MODEL_WORKER, PDF_PROCESS, Launcher
+
+    async with aclosing(Launcher()) as launcher:
+        await launcher.start_early(PDF_PROCESS)
+        order = options.order()
+        if order.options.uses_model:
+            await launcher.start_early(MODEL_WORKER)
+        from app.cli.batch import split_files
+        from app.settings import load_settings
+
+        # Python would search all that was imported for cycles, several times, before it exits.
+        gc.freeze()
+        settings = load_settings(checkpoint=checkpoint)
+        return await split_files(settings, files, output, order, as_json, checkpoint is None, launcher)

@@ -11,6 +11,8 @@ import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from app.errors import explain, trace
@@ -51,8 +53,18 @@ def _run(call: bytes) -> bytes:
         return pickle.dumps((None, known))
 
 
+def _import_steps(module: str) -> None:
+    """What an import makes lasts as long as the process, so it is never searched for cycles."""
+    gc.disable()
+    # The first call imports the module again, and can tell the parent why that fails.
+    with suppress(Exception):
+        import_module(module)
+    gc.freeze()
+    gc.enable()
+
+
 if __name__ == "__main__":
-    descriptor, threads, niceness = map(int, sys.argv[1:])
+    descriptor, threads, niceness = map(int, sys.argv[2:])
     os.nice(niceness)
     # Ctrl-C and systemd signal every process; the parent stops this one once the work in hand is done.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -60,6 +72,7 @@ if __name__ == "__main__":
     # The PDF libraries quote documents in their warnings.
     logging.disable()
     warnings.simplefilter("ignore")
+    _import_steps(sys.argv[1])
     # A page makes thousands of small objects, and by default each 700 of them start a search for cycles.
     gc.set_threshold(10_000)
     try:

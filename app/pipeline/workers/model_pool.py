@@ -8,29 +8,26 @@ from app import metrics
 from app.errors import ServiceError
 from app.pipeline import model_steps
 from app.pipeline.together import together
-from app.pipeline.workers.environment import FOR_MODELS, child_environment
+from app.pipeline.workers.launcher import MODEL_WORKER, Launcher
 from app.pipeline.workers.process import ProcessDiedError, WorkerProcess
 from app.settings import Settings
 
 T = TypeVar("T")
 
-# Calls wait inside the encoder, which on a GPU merges those that are waiting into one batch.
-_THREADS = 64
 _CALL_SECONDS = 900
 
 
 class _Worker:
-    def __init__(self, device: str, settings: Settings) -> None:
+    def __init__(self, device: str, settings: Settings, launcher: Launcher) -> None:
         self.device, self.calls = device, 0
-        self._settings = settings
+        self._settings, self._launcher = settings, launcher
         self._process: WorkerProcess | None = None
         self._starting = asyncio.Lock()
 
     async def process(self) -> WorkerProcess:
         async with self._starting:
             if self._process is None or not self._process.alive:
-                environment = child_environment(FOR_MODELS, {"OPENBLAS_NUM_THREADS": "1"})
-                process = await WorkerProcess.start(_THREADS, 0, environment)
+                process = await self._launcher.start(MODEL_WORKER)
                 try:
                     self.device = await process.call(model_steps.load, self.device, self._settings.encoder_dir)
                 except BaseException:
@@ -47,8 +44,9 @@ class _Worker:
 class ModelWorkers:
     """A worker starts when it is first needed, and again if it has died."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._workers = [_Worker(device, settings) for device in settings.device * settings.model_workers]
+    def __init__(self, settings: Settings, launcher: Launcher | None = None) -> None:
+        devices = settings.device * settings.model_workers
+        self._workers = [_Worker(device, settings, launcher or Launcher()) for device in devices]
         metrics.QUEUE_DEPTH.labels("model").set_function(lambda: self.calls)
 
     @property

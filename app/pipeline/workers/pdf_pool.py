@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from app import metrics
 from app.errors import ServiceError
 from app.pipeline import pdf_steps
-from app.pipeline.workers.environment import FOR_FILES, child_environment
+from app.pipeline.workers.launcher import PDF_PROCESS, Launcher
 from app.pipeline.workers.process import ProcessDiedError, WorkerProcess
 from app.pipeline.workers.turns import Turns
 from app.settings import MB, Settings
@@ -21,9 +21,6 @@ _WATCH_SECONDS = 0.1
 _LET_GO_SECONDS = 1
 # A step with more patience than this is part of large work.
 _SMALL_SECONDS, _START_SECONDS = 1, 0.4
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-# glibc would hand each picture's memory back to the kernel, and fault it in again for the next.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * MB), "MALLOC_TRIM_THRESHOLD_": str(64 * MB)}
 _CRASHED = "The process that read this file crashed. The file may be damaged: save or print it to PDF again."
 
 
@@ -38,9 +35,9 @@ class CpuBudget:
 class PdfPool:
     """Steps take turns. A process starts when it is first needed."""
 
-    def __init__(self, settings: Settings, name: str, niceness: int = 0) -> None:
+    def __init__(self, settings: Settings, name: str, launcher: Launcher | None = None) -> None:
         self.size = settings.workers
-        self._settings, self._niceness = settings, niceness
+        self._settings, self._launcher = settings, launcher or Launcher()
         self._turns = Turns(self.size)
         self._idle: list[WorkerProcess] = []
         self._holding: dict[WorkerProcess, str] = {}
@@ -116,9 +113,9 @@ class PdfPool:
         while self._idle:
             if (process := self._idle.pop()).alive:
                 return process
-        process = await WorkerProcess.start(1, self._niceness, child_environment(FOR_FILES, _ONE_THREAD | _KEEP_MEMORY))
+        process = await self._launcher.start(PDF_PROCESS)
         try:
-            # Import the libraries first, so that their time does not count against the bundle's limits.
+            # Wait for its imports, so that their time does not count against the bundle's limits.
             await process.call(pdf_steps.warm)
         except BaseException:
             await process.stop()

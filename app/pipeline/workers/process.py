@@ -38,20 +38,13 @@ class WorkerProcess:
         self._listener = asyncio.create_task(self._listen(reader))
 
     @classmethod
-    async def start(cls, threads: int, niceness: int, environment: Mapping[str, str]) -> "WorkerProcess":
+    async def start(cls, steps: str, threads: int, niceness: int, environment: Mapping[str, str]) -> "WorkerProcess":
         ours, theirs = socket.socketpair()
         with theirs:
             child = await asyncio.create_subprocess_exec(
                 # -P: a folder named `app` or `model` in the current one must not be imported.
-                *(
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "app.pipeline.workers.child",
-                    str(theirs.fileno()),
-                    str(threads),
-                    str(niceness),
-                ),
+                *(sys.executable, "-P", "-m", "app.pipeline.workers.child"),
+                *(steps, str(theirs.fileno()), str(threads), str(niceness)),
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
