@@ -8,9 +8,10 @@ import errno
 import fcntl
 import os
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 _LOCK = ".unbundle.lock"
@@ -36,11 +37,19 @@ def names_locked(folder: Path) -> Iterator[None]:
 def free_names(names: Sequence[str], folder: Path, taken: Callable[[Path], bool] = os.path.lexists) -> list[str]:
     """`names`, all with the same " (2)", " (3)" and so on if the folder already holds any of them."""
     paths = [PurePosixPath(name) for name in names]
-    attempts = ([str(path.with_stem(f"{path.stem} ({number})")) for path in paths] for number in count(2))
-    candidates = list(names)
-    while any(taken(folder / name) for name in candidates):
-        candidates = next(attempts)
-    return candidates
+
+    def numbered(number: int) -> list[str]:
+        return [str(path.with_stem(f"{path.stem} ({number})")) for path in paths] if number > 1 else list(names)
+
+    @cache
+    def is_free(number: int) -> bool:
+        return not any(taken(folder / name) for name in numbered(number))
+
+    # By doubling and halving: a scanner that gives every file one name leaves thousands of numbers taken.
+    free = 1
+    while not is_free(free):
+        free *= 2
+    return numbered(bisect_left(range(free), True, free // 2 + 1, key=is_free))
 
 
 def make_folders(names: Iterable[str], folder: Path) -> None:

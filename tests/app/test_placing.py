@@ -3,7 +3,7 @@ from collections import defaultdict
 
 import pytest
 
-from app.pipeline.placing import place
+from app.pipeline.placing import free_names, place
 from app.watch.delivery import Folders
 from app.watch.ledger import Taken, signature_of
 
@@ -59,3 +59,11 @@ def test_bundle_that_cannot_be_placed_whole_leaves_no_part(tmp_path):
     with pytest.raises(FileExistsError):
         place(made(tmp_path / "own", "part"), tmp_path)
     assert not list(tmp_path.rglob("*.pdf"))
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 4, 7, 5000])
+def test_next_number_is_found_without_trying_each_that_is_taken(tmp_path, count):
+    names = ["scan.pdf", *(f"scan ({number}).pdf" for number in range(2, count + 2))]
+    used, tried = set(names[:count]), []
+    assert free_names(["scan.pdf"], tmp_path, lambda path: tried.append(path) or path.name in used) == [names[count]]
+    assert len(tried) < 30
