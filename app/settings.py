@@ -20,6 +20,7 @@ from pdfio.options import ReadOptions
 
 MB = 1 << 20
 _REVIEW_HOURS = 30 * 24
+_RETENTION_TIMES = ("retention_hours", "review_retention_hours")
 # The cues are Python, so one model worker computes them on one core, for about this many PDF processes.
 _CORES_PER_MODEL_WORKER = 4
 
@@ -107,6 +108,11 @@ class Settings(BaseSettings):
         """How long a bundle waits for review. A retention time that the operator set holds for it too."""
         chosen = "retention_hours" in self.model_fields_set
         return self.review_retention_hours or (self.retention_hours if chosen else _REVIEW_HOURS)
+
+    @property
+    def holds_examples(self) -> bool:
+        """Whether confirmed bundles stay longer, for retraining. Never past a time that the operator set."""
+        return self.keep_examples is None and self.model_fields_set.isdisjoint(_RETENTION_TIMES)
 
     @property
     def reading(self) -> ReadOptions:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from app.errors import ServiceError
-from app.schemas.bundles import BundleResult, Move
+from app.schemas.bundles import BundleResult, Move, Turn
 from app.schemas.corrections import Correction
 from model.option_checks import check_ranges
 from model.values import Range, Split
@@ -48,6 +48,19 @@ class Arrangement:
     def looks(self) -> list[tuple[tuple[int, int], ...]]:
         """Each part's pages with their turns. Two parts that look alike are the same file."""
         return [tuple((page, self.turns.get(page, 0)) for page in part) for part in self.parts]
+
+    def listed_turns(self) -> list[Turn]:
+        return [Turn.model_validate({"page": page, "degrees": by}) for page, by in sorted(self.turns.items())]
+
+    def as_correction(self) -> Correction:
+        """The correction that makes this of any arrangement of the same pages."""
+        return Correction(
+            ranges=list(self.ranges),
+            documents=None,
+            dropped_pages=sorted(self.dropped),
+            turns=self.listed_turns(),
+            moves=list(self.moves),
+        )
 
     def keeping(self, pages: Collection[int]) -> "Arrangement":
         return replace(self, dropped=self.dropped.difference(pages))

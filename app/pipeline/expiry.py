@@ -9,6 +9,6 @@ class Retention:
     hours: float
     review_hours: float
 
-    def end(self, needs_review: bool = False) -> datetime:
-        """When a result that is finished now will expire."""
-        return datetime.now(UTC) + timedelta(hours=max(self.hours, self.review_hours) if needs_review else self.hours)
+    def end(self, waits: bool = False) -> datetime:
+        """When a result that is finished now will expire. One that `waits` for review or retraining stays longer."""
+        return datetime.now(UTC) + timedelta(hours=max(self.hours, self.review_hours) if waits else self.hours)

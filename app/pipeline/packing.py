@@ -25,7 +25,6 @@ from app.schemas.bundles import (
     GapResult,
     Progress,
     Status,
-    Turn,
 )
 from model.bookmark_cuts import with_bookmarks
 from model.values import Gap, Split
@@ -96,7 +95,7 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     as_found = replace(Arrangement.of_split(split), turns=delivery.finished.turns)
     arrangement = delivery.amendments.arrangement if delivery.amendments else as_found
     export = _export(split, arrangement, delivery, targets, folder / "loose")
-    if delivery.served and delivery.bundle.needs_password:
+    if delivery.bundle.needs_password:
         export = _without_attachment_names(export)
 
     loose = attachment_names([name for name, _ in export.attachments])
@@ -140,7 +139,7 @@ def _export(split: Split, arrangement: Arrangement, delivery: Delivery, targets:
 
 
 def _without_attachment_names(export: Export) -> Export:
-    """The names come from inside an encrypted file, and neither a ZIP's directory nor the manifest is encrypted."""
+    """The names come from inside an encrypted file, and no file name, manifest or log is encrypted."""
     warnings = export.warnings
     for name, _ in export.attachments:
         warnings = tuple(warning.replace(f" {name.removesuffix('.pdf')!r}", "") for warning in warnings)
@@ -189,11 +188,10 @@ def _result(split: Split, arrangement: Arrangement, names: list[str], delivery: 
     gaps = [gap for gap in delivery.gaps if starts.isdisjoint(range(gap.after + 1, gap.before + 1))]
     return BundleResult(
         **(dict(summary) | outcome),
-        metadata=delivery.order.metadata,
         ranges=split.ranges,
         documents=documents,
         moves=list(arrangement.moves),
-        turns=[Turn.model_validate({"page": page, "degrees": by}) for page, by in sorted(arrangement.turns.items())],
+        turns=arrangement.listed_turns(),
         text_added=delivery.finished.with_text(arrangement.parts),
         files=file_results(delivery.bundle),
         empty_pages=list(split.empty_pages),

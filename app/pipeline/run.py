@@ -14,6 +14,7 @@ from app.pipeline import model_steps, pdf_steps
 from app.pipeline.arrangement import Arrangement
 from app.pipeline.corrected import Change
 from app.pipeline.members import cutting_between_files
+from app.pipeline.metadata import Metadata
 from app.pipeline.packing import Delivery, Packed
 from app.pipeline.repacking import repack
 from app.pipeline.request import SplitRequest
@@ -91,7 +92,7 @@ class Pipeline:
         """Split a file into loose parts under `workdir`, keeping nothing in the store."""
         self.check_file(path)
         bundle = await self.admit(path, workdir, order)
-        summary = new_summary(name or path.name, bundle)
+        summary = new_summary(name or path.name, bundle, order.metadata)
         delivery = Delivery(bundle, order, summary, workdir, self.settings.limits, served=False)
         return await self.split(delivery, checkpoint or self.settings.checkpoint, on_pages)
 
@@ -99,7 +100,7 @@ class Pipeline:
         return Steps(self.settings, self.pool, self.models, delivery, checkpoint)
 
 
-def new_summary(filename: str, bundle: Bundle) -> BundleSummary:
+def new_summary(filename: str, bundle: Bundle, metadata: Metadata | None = None) -> BundleSummary:
     return BundleSummary(
         id=secrets.token_hex(16),
         status=Status.QUEUED,
@@ -108,6 +109,7 @@ def new_summary(filename: str, bundle: Bundle) -> BundleSummary:
         progress=Progress(pages_done=0, pages=bundle.pages),
         password_protected=bundle.needs_password,
         created_at=datetime.now(UTC),
+        metadata=metadata,
     )
 
 

@@ -138,6 +138,7 @@ class BundleSummary(Output):
     error: Failure | None = Field(default=None, description="Why the job failed.")
     created_at: datetime
     expires_at: datetime | None = Field(default=None, description="When the bundle will be erased.")
+    metadata: dict[str, Any] | None = Field(default=None, description="The `metadata` that came with the bundle.")
 
 
 class BundleCounts(Output):
@@ -199,7 +200,6 @@ class BundleResult(BundleSummary):
 
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
-    metadata: dict[str, Any] | None = Field(default=None, description="The `metadata` that came with the bundle.")
     ranges: list[PageRange] = Field(default=[], description="They tile `[0, pages)`.")
     documents: list[DocumentResult] = []
     files: list[FileResult] = Field(default=[], description="The files of a mail or a portfolio, in order.")

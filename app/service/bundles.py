@@ -29,7 +29,7 @@ async def split_now(service: Service, upload: Path, filename: str, order: SplitR
 
 async def admitted(service: Service, upload: Path, filename: str, order: SplitRequest) -> Delivery:
     bundle = await service.pipeline.admit(upload, upload.parent, order)
-    summary = new_summary(filename, bundle)
+    summary = new_summary(filename, bundle, order.metadata)
     return Delivery(bundle, order, summary, upload.parent, service.settings.limits, retention=retention(service))
 
 

@@ -21,7 +21,7 @@ from app.service.jobs.webhooks import CONFIRMED, announce
 from app.service.retention import expiring, retention
 from app.service.sources import is_stored, opened_source
 from app.store import bundles as rows
-from app.store import examples
+from app.store import deliveries, examples
 from app.store.bundles import Record
 
 log = logging.getLogger("unbundle")
@@ -82,6 +82,7 @@ async def _correct(service: Service, correction: Correction, password: str | Non
         def alongside(connection: sa.Connection) -> None:
             if not protected:
                 examples.put(connection, reviewed(confirmed, change))
+            deliveries.confirm(connection, confirmed.id, change.arrangement)
             announce(service, connection, record, CONFIRMED)
 
         return await _save(service, record, delivery, packed, {}, alongside)
@@ -91,6 +92,12 @@ async def _split_again(service: Service, options: Mapping[str, Any], password: s
     order = replace(record.order.with_fields(options), password=password)
     # Whoever waits for a bundle in the queue waits for a person's word, so only a confirmation takes it out.
     summary = record.summary.model_copy(update={"confirmed": False})
+    in_queue = summary.needs_review or await service.database.run(deliveries.is_owed, summary.id)
+
+    def discard_corrections(connection: sa.Connection) -> None:
+        examples.delete_unless_kept(connection, summary.id)
+        deliveries.confirm(connection, summary.id, None)
+
     async with service.scratch.workdir() as workdir, opened_source(service, record, password) as bundle:
         order.check(bundle)
         delivery = Delivery(
@@ -99,11 +106,11 @@ async def _split_again(service: Service, options: Mapping[str, Any], password: s
             summary,
             workdir,
             service.settings.limits,
-            in_queue=summary.needs_review,
+            in_queue=in_queue,
             retention=retention(service),
         )
         packed = await service.pipeline.split(delivery, await service.checkpoint())
-        return await _save(service, record, delivery, packed, {"order_json": order.to_json()}, lambda _: None)
+        return await _save(service, record, delivery, packed, {"order_json": order.to_json()}, discard_corrections)
 
 
 async def _save(

@@ -27,7 +27,9 @@ class Repeat:
             return None
         if not await self._same_file(service, first):
             raise _reused("another file")
-        if (first.order.to_json(), first.webhook_url) != (self.order.to_json(), self.webhook_url):
+        # A bundle that has been split again since has other options than it came with.
+        same_options = first.summary.revision > 1 or first.order.to_json() == self.order.to_json()
+        if not same_options or first.webhook_url != self.webhook_url:
             raise _reused("other options")
         return first
 

@@ -13,7 +13,7 @@ from app.pipeline.expiry import Retention
 from app.schemas.bundles import BundleSummary
 from app.service.context import Service
 from app.store import bundles as rows
-from app.store import examples, fetches
+from app.store import deliveries, examples, fetches
 from app.store.bundles import Record, folder_of
 from app.store.ownership import check_owner, unrecorded
 from app.store.part_places import count_parts
@@ -29,8 +29,9 @@ def retention(service: Service) -> Retention:
 
 
 def expiring(service: Service, summary: BundleSummary) -> BundleSummary:
-    """The summary with the usual time to live, starting now."""
-    return summary.model_copy(update={"expires_at": retention(service).end()})
+    """The summary with the time to live of a bundle that is confirmed now. An example waits for a retraining."""
+    waits = service.settings.holds_examples and not summary.password_protected
+    return summary.model_copy(update={"expires_at": retention(service).end(waits)})
 
 
 async def note_fetched(service: Service, record: Record, part: int | None = None) -> None:
@@ -40,6 +41,8 @@ async def note_fetched(service: Service, record: Record, part: int | None = None
         return
 
     def note(connection: sa.Connection) -> None:
+        if deliveries.is_owed(connection, summary.id):
+            return
         parts = count_parts(record.part_places or b"")
         if part is None or fetches.add(connection, summary.id, summary.revision, part) == parts:
             rows.set_expiry(connection, summary.id, summary.revision, usual)

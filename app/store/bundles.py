@@ -22,7 +22,7 @@ from pdfio.bundle import Bundle, Member
 FOLDER = "bundles"
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 _WITHOUT_RESULT = [column for column in bundles.c if column.name not in ("result_json", "search_text")]
-_DETAILS = ("order_json", "intake_warnings", "members", "part_places")
+_DETAILS = ("intake_warnings", "members", "part_places")
 _SUMMARY = [column for column in _WITHOUT_RESULT if column.name not in _DETAILS]
 _MEMBERS = TypeAdapter(tuple[Member, ...])
 
@@ -60,11 +60,9 @@ class Record:
 
     @property
     def result(self) -> BundleResult:
-        return (
-            BundleResult.model_validate_json(self.result_json)
-            if self.result_json
-            else BundleResult(**dict(self.summary), metadata=self.order.metadata)
-        )
+        if self.result_json:
+            return BundleResult.model_validate_json(self.result_json)
+        return BundleResult(**dict(self.summary))
 
     def bundle_at(self, path: Path) -> Bundle:
         return Bundle(path, self.summary.pages, warnings=self.intake_warnings, members=self.members)
@@ -236,6 +234,7 @@ def _summary(row: sa.Row[*tuple[Any, ...]]) -> BundleSummary:
         columns[name] = columns[name] and datetime.fromtimestamp(columns[name], UTC)
     return BundleSummary(
         **columns,
+        metadata=json.loads(row.order_json).get("metadata"),
         progress=Progress(pages_done=row.pages_done, pages=row.pages),
         error=Failure(code=row.error_code, detail=row.error_detail) if row.status == Status.FAILED else None,
     )

@@ -45,6 +45,14 @@ fetched_parts = sa.Table(
     sa.Column("part", sa.Integer, primary_key=True, autoincrement=False),
 )
 
+# The bundles that a watched folder has still to deliver, and the pages of those that are confirmed.
+deliveries = sa.Table(
+    "deliveries",
+    metadata,
+    sa.Column("bundle_id", sa.String(32), primary_key=True),
+    sa.Column("confirmed_json", sa.Text),
+)
+
 # One row, which the file store names as its owner.
 identity = sa.Table("identity", metadata, sa.Column("id", sa.String(32), primary_key=True))
 

@@ -44,8 +44,14 @@ class Taken:
     """The name in the outbox, for each name that was asked for."""
     earlier: tuple[str, ...] = ()
     """The names delivered from earlier states of the file."""
+    namesakes: tuple[str, ...] = ()
+    """The names delivered from another file that had this name a moment ago."""
     replaces: str | None = None
     """The ticket of the state before this."""
+
+    @property
+    def delivered(self) -> tuple[str, ...]:
+        return (*self.earlier, *self.parts.values())
 
     def write(self, path: Path, **more: str) -> None:
         with whole_file(path) as file:
@@ -56,7 +62,7 @@ class Taken:
     @classmethod
     def read(cls, path: Path) -> Self:
         stored = json.loads(path.read_bytes())
-        given = ((name, stored[name]) for name in cls.__dataclass_fields__)
+        given = ((name, stored[name]) for name in cls.__dataclass_fields__ if name in stored)
         values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in given}
         return cls(**values)
 

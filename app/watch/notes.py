@@ -15,7 +15,7 @@ def note_of(original: Path) -> Path:
 
 def write_note(original: Path, taken: Taken) -> None:
     """An original that was delivered at the first try, with no warning, has none."""
-    paragraphs = [taken.reason, _history(taken), _next_step(original, taken)]
+    paragraphs = [taken.reason, _history(taken), _namesakes(taken), _next_step(original, taken)]
     if text := "\n\n".join(filter(None, paragraphs)):
         note_of(original).write_text(text + "\n", encoding="utf-8", errors="surrogateescape")
 
@@ -48,6 +48,15 @@ def _history(taken: Taken) -> str:
     if taken.folder == DONE:
         lines += ["These were delivered in their place:", *(f"  {name}" for name in taken.parts.values())]
     return "\n".join(lines)
+
+
+def _namesakes(taken: Taken) -> str:
+    lines = [
+        "A file of this name was taken shortly before, and these were delivered from it.",
+        "If the scanner wrote that file again with more pages, their pages come again:",
+        *(f"  {name}" for name in taken.namesakes),
+    ]
+    return "\n".join(lines) if taken.namesakes else ""
 
 
 def _next_step(original: Path, taken: Taken) -> str:

@@ -24,11 +24,15 @@ class Watch:
 
 @dataclass(frozen=True)
 class Proposal:
-    """A file's split. `enqueue` puts it in the review queue, under `result.id`; it is None where there is none."""
+    """A file's split. `enqueue` puts it in the review queue, under `result.id`; it is None where there is none.
+
+    `remark` goes into the note beside the original.
+    """
 
     result: BundleResult
     parts: Parts
     enqueue: Callable[[], Awaitable[None]] | None = None
+    remark: str = ""
 
 
 # Splits a file that arrived under a name. The parts can be read until the context is left.
@@ -37,10 +41,15 @@ Propose = Callable[[Path, str, Watch], AbstractAsyncContextManager[Proposal]]
 
 class ReviewQueue(Protocol):
     async def confirmed(self, ids: Collection[str]) -> dict[str, bool]:
-        """Whether a person has confirmed each bundle. One that has expired or been deleted is left out."""
+        """Whether a person has confirmed each bundle. One that has gone unconfirmed is left out."""
 
-    def parts(self, bundle_id: str) -> AbstractAsyncContextManager[Parts]:
-        """A bundle's files as they are now, by name."""
+    def as_confirmed(
+        self, bundle_id: str, path: Path, name: str, watch: Watch
+    ) -> AbstractAsyncContextManager[Proposal]:
+        """A confirmed bundle's files. If it has been erased since, they are made again from its original."""
+
+    async def close(self, bundle_id: str) -> None:
+        """The watcher no longer waits for this bundle."""
 
     async def withdraw(self, bundle_id: str) -> None:
         """Erase a bundle, if it is still there."""

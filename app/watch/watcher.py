@@ -14,6 +14,7 @@ from secrets import token_hex
 from app.errors import Cause, cause_of, explain, where, worth_retrying
 from app.watch.inbox import Arrival, Arrivals
 from app.watch.ledger import DONE, FAILED, REVIEW, Taken, digest_of, signature_of
+from app.watch.namesakes import Namesake, find_namesake
 from app.watch.notes import doubts
 from app.watch.plan import Proposal, Propose, ReviewQueue, Watch
 
@@ -23,6 +24,7 @@ log = logging.getLogger("unbundle")
 _UNFINISHED = ("empty_file", "incomplete_file", "damaged_file")
 _PATIENCE = 12
 _RETRY_SECONDS = 30
+_GAVE_WAY = "A later file of this name holds all of this one, and is split in its place."
 
 
 @dataclass
@@ -106,9 +108,26 @@ class Watcher:
                     log.warning("%r: changed after it was taken, and is split again, whole", before.name)
                 if before.queued and self.queue:
                     await self.queue.withdraw(before.ticket)
-                delivered = (*before.earlier, *before.parts.values())
-                taken = replace(taken, name=before.name, earlier=delivered, replaces=before.ticket)
+                taken = replace(taken, name=before.name, earlier=before.delivered, replaces=before.ticket)
+            is_new = not (before and before.digest and before.folder != FAILED)
+            if is_new and (namesake := find_namesake(self._folders.ledger, taken.name)):
+                # Either way the file comes up again: when the other is dealt with, or when it has settled anew.
+                if namesake.place in self._in_hand or await asyncio.to_thread(namesake.complete, path, taken):
+                    return
+                taken = await self._after(namesake, path, taken)
             await self._split_or_set_aside(path, arrival, taken)
+
+    async def _after(self, namesake: Namesake, path: Path, taken: Taken) -> Taken:
+        """`taken`, with what has been delivered from the earlier file of its name, if that may be the same scan."""
+        earlier = namesake.taken
+        if not await asyncio.to_thread(namesake.gives_way_to, path, taken):
+            return replace(taken, namesakes=earlier.delivered) if namesake.is_recent(taken) else taken
+        log.warning("%r: came again with all that it held before, and is split again, whole", taken.name)
+        if earlier.queued and self.queue:
+            await self.queue.withdraw(earlier.ticket)
+        superseded = replace(earlier, queued=False, accept=(), reason=_GAVE_WAY)
+        await asyncio.to_thread(self._folders.remember, namesake.place, superseded)
+        return replace(taken, earlier=tuple(dict.fromkeys([*earlier.delivered, *taken.earlier])))
 
     async def _split_or_set_aside(self, path: Path, arrival: Arrival, taken: Taken) -> None:
         try:
@@ -151,8 +170,11 @@ class Watcher:
         waiting = {path: taken for path, taken in entries if taken.queued and path not in busy}
         confirmed = await queue.confirmed([taken.ticket for taken in waiting.values()]) if waiting else {}
         for path, taken in waiting.items():
+            if self._folders.ledger.get(path) is not taken:
+                # A later file has taken its place while the queue was asked.
+                continue
             if taken.ticket not in confirmed:
-                self._start(path, partial(self._release, path, taken))
+                self._start(path, partial(self._release, queue, path, taken))
             elif confirmed[taken.ticket]:
                 self._start(path, partial(self._deliver_confirmed, queue, path, taken))
 
@@ -163,12 +185,15 @@ class Watcher:
         if signature not in (None, taken.signature) and await asyncio.to_thread(digest_of, path) != taken.digest:
             # The person saw only a part of the file. It is split again once it has settled.
             return
-        async with queue.parts(taken.ticket) as parts:
-            await asyncio.to_thread(self._folders.stage, taken.ticket, parts)
-        await self._put_away(path, Taken(taken.ticket, taken.name, taken.digest, signature, earlier=taken.earlier))
+        async with queue.as_confirmed(taken.ticket, path, taken.name, self.watch) as proposal:
+            await asyncio.to_thread(self._folders.stage, taken.ticket, proposal.parts)
+        done = replace(taken, signature=signature, at=time.time(), folder=DONE, queued=False, accept=(), replaces=None)
+        if await self._put_away(path, replace(done, reason=proposal.remark)):
+            await queue.close(taken.ticket)
 
-    async def _release(self, path: Path, taken: Taken) -> None:
+    async def _release(self, queue: ReviewQueue, path: Path, taken: Taken) -> None:
         if not await asyncio.to_thread(self._folders.is_committed, taken.ticket):
+            await queue.close(taken.ticket)
             await asyncio.to_thread(self._folders.remember, path, replace(taken, queued=False))
             if taken.digest is not None:
                 log.warning("%r: left the review queue undelivered, and stays in %s", path.name, REVIEW)

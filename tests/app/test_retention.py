@@ -8,6 +8,7 @@ from app import metrics
 from app.errors import ServiceError
 from app.service.retention import erase_expired
 from app.settings import Settings
+from app.store import examples
 from app.store.tables import bundles
 from tests.support.small_bundles import invoices, unzipped
 
@@ -29,7 +30,7 @@ async def set_expiry(service, seconds):
     await service.database.run(lambda link: link.execute(bundles.update().values(expires_at=time.time() + seconds)))
 
 
-def test_bundle_waits_thirty_days_for_review_until_all_its_parts_are_out_or_it_is_confirmed(server):
+def test_bundle_waits_thirty_days_for_review_until_all_its_parts_are_out(server):
     assert hours_left(server.split(PDF, **SURE).json()) == 72
     by_parts, by_archive = (server.split(PDF, **DOUBTFUL).json() for _ in range(2))
     job = server.ended(server.submit(PDF, **DOUBTFUL).json()["id"])
@@ -42,7 +43,7 @@ def test_bundle_waits_thirty_days_for_review_until_all_its_parts_are_out_or_it_i
     assert server.bundle(by_parts["id"]) == by_parts
     server.client.get(last)
     server.client.get(by_archive["archive_url"])
-    server.client.put(f"/bundles/{job['id']}/ranges", json={"ranges": [[0, 3]]})
+    server.client.get(job["archive_url"])
     listed = {item["id"]: item for item in server.client.get("/bundles").json()["items"]}
     for bundle_id in (by_parts["id"], by_archive["id"], job["id"]):
         assert hours_left(server.bundle(bundle_id)) == hours_left(listed[bundle_id]) == 72
@@ -57,6 +58,24 @@ def test_retention_time_that_the_operator_set_holds_for_review_too(monkeypatch, 
     for name, value in variables.items():
         monkeypatch.setenv(f"UNBUNDLE_{name}_HOURS", str(value))
     assert Settings().review_hours == hours
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("settings", "hours"),
+    [({}, 720), ({"retention_hours": 5}, 5), ({"review_retention_hours": 100}, 72), ({"keep_examples": False}, 72)],
+)
+async def test_confirmed_bundle_waits_for_a_retraining_but_not_past_a_time_that_the_operator_set(
+    in_process, settings, hours
+):
+    client, service = await in_process(**settings)
+    address = f"/bundles/{(await split(client, DOUBTFUL))['id']}"
+    assert hours_left((await client.put(f"{address}/ranges", json={"ranges": [[0, 3]]})).json()) == hours
+    [example] = await service.database.run(examples.newest)
+    assert hours_left(example.model_dump(mode="json")) == hours
+    assert service.settings.holds_examples == (not settings)
+    await client.post(f"{address}/split", json={})
+    assert await service.database.run(examples.newest) == [], "splitting again discards the correction"
 
 
 def test_job_s_time_counts_from_its_end(server):

@@ -4,8 +4,10 @@ import shlex
 import subprocess
 import sys
 from email.message import EmailMessage
+from io import BytesIO
 from pathlib import Path
 
+import pikepdf
 import pytest
 from PIL import Image
 
@@ -69,6 +71,7 @@ def test_watcher_delivers_waits_for_the_scanner_and_sets_aside_with_reasons(watc
     names = [part.name for part in parts_of(folders, "slow")]
     assert names == ["slow-001 $HOME (2).pdf", "slow-001 $HOME.pdf", "slow-002 $HOME.pdf"]
     assert visible(inbox) == ["Thumbs.db", "done", "failed"]
+    assert "slow-002 $HOME.pdf" in (inbox / "done/slow (2).pdf.txt").read_text(), "it may be the same scan"
     assert (inbox / "done/slow.pdf").read_bytes() == good
     assert "not_a_pdf" in (inbox / "failed/notes.pdf.txt").read_text()
 
@@ -106,6 +109,39 @@ def test_file_that_grows_after_delivery_comes_again_whole_and_says_what_came_bef
     before, after = Path(f"{done}.txt").read_text().split("in their place")
     assert (first.name in before, "fed-002" in before, "fed-002" in after) == (True, False, True)
     assert done.read_bytes() == whole
+
+
+def with_another_page(pdf):
+    """The same bytes, and after them an update that repeats the last page."""
+    with pikepdf.open(BytesIO(pdf)) as opened:
+        pages, root, new = opened.Root.Pages, opened.Root.objgen[0], int(opened.trailer.Size)
+        kids = b" ".join(b"%d 0 R" % number for number in (*(kid.objgen[0] for kid in pages.Kids), new))
+        bodies = {
+            pages.objgen[0]: b"<< /Type /Pages /Kids [%b] /Count %d >>" % (kids, len(pages.Kids) + 1),
+            new: opened.pages[-1].obj.unparse(resolved=True),
+        }
+    previous, table = re.findall(rb"startxref\s+(\d+)", pdf)[-1], b"xref\n0 1\n0000000000 65535 f \n"
+    for number, body in bodies.items():
+        table += b"%d 1\n%010d 00000 n \n" % (number, len(pdf))
+        pdf += b"%d 0 obj\n%b\nendobj\n" % (number, body)
+    trailer = b"trailer\n<< /Size %d /Root %d 0 R /Prev %b >>\n" % (new + 1, root, previous)
+    return pdf + table + trailer + b"startxref\n%d\n%%%%EOF\n" % len(pdf)
+
+
+@pytest.mark.parametrize("mode", ["ab", "wb"])
+def test_scanner_that_opens_its_path_again_gets_the_whole_file_split_and_is_told_what_came_before(watched, mode):
+    folders, start = watched[0], invoices(1)
+    whole, done = with_another_page(start), folders.inbox / f"done/{mode} (2).pdf"
+    (folders.inbox / f"{mode}.pdf").write_bytes(start)
+    wait_for((folders.inbox / f"done/{mode}.pdf").exists)
+    [first] = parts_of(folders, mode)
+    first.unlink()
+    with (folders.inbox / f"{mode}.pdf").open(mode) as scanner:
+        scanner.write(whole[len(start) :] if mode == "ab" else whole)
+    wait_for(lambda: done.exists() or (folders.inbox / "review" / f"{mode}.pdf").exists())
+    original = done if done.exists() else folders.inbox / "review" / f"{mode}.pdf"
+    assert original.read_bytes() == whole
+    assert first.name in Path(f"{original}.txt").read_text().split("had been delivered before")[1]
 
 
 def test_file_given_its_length_before_its_bytes_comes_back_from_failed(watched):

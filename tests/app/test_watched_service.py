@@ -9,6 +9,7 @@ import pytest
 from app.cli.commands.watch import parse_watches
 from app.errors import ServiceError
 from app.service.watching import ServiceQueue
+from app.store import deliveries
 from app.watch.delivery import Folders
 from app.watch.watcher import Watcher
 from tests.support.servers import Server, wait_for
@@ -39,6 +40,7 @@ def test_confirmed_bundle_is_delivered_once_with_the_watcher_s_options_and_becom
         [waiting] = server.client.get("/bundles").json()["items"]
         result = server.bundle(waiting["id"])
         assert (result["filename"], result["needs_review"], result["metadata"]) == ("doubtful.pdf", True, {"tray": 2})
+        assert waiting["metadata"] == {"tray": 2}
         assert "watched folder" in result["warnings"][0]
         assert waiting["id"] in (inbox / "review/doubtful.pdf.txt").read_text()
 
@@ -157,6 +159,44 @@ async def test_what_becomes_of_a_waiting_bundle_and_its_original(offices):
     await office.run()
     assert (await office.queue(), delivered(office.outbox)) == ([], {}), "deleted from the queue"
     assert "unbundle split" in (office.inbox / "review/scan.pdf.txt").read_text()
+
+
+@pytest.mark.anyio
+async def test_confirmation_is_carried_out_though_its_bundle_is_erased_first(offices):
+    office = next(offices)
+    await office.receive()
+    [waiting] = await office.queue()
+    address, typed = f"/bundles/{waiting}", [{"title": "Secret title"}, {}]
+    correction = {"ranges": ranges_of(1, 2), "moves": [{"page": 2, "document": 0}], "documents": typed}
+    (await office.client.put(f"{address}/ranges", json=correction)).raise_for_status()
+    (await office.client.delete(address)).raise_for_status()
+    assert not [path for path in office.service.settings.data_dir.glob("*.sqlite*") if b"Secret" in path.read_bytes()]
+    await office.run()
+    await office.run()
+    assert delivered(office.outbox) == {"scan-001.pdf": 2, "scan-002.pdf": 1}
+    assert "erased before it was delivered" in (office.inbox / "done/scan.pdf.txt").read_text()
+    assert not await office.service.database.run(deliveries.is_owed, waiting)
+
+
+@pytest.mark.anyio
+async def test_bundle_waits_in_the_queue_until_it_is_delivered(offices):
+    office = next(offices)
+    await office.receive()
+    address = f"/bundles/{(await office.queue())[0]}"
+    before = (await office.client.get(address)).json()
+    await office.client.get(before["archive_url"])
+    assert (await office.client.get(address)).json() == before, "a download is no delivery"
+
+    waiting = await office.confirm(3)
+    await office.client.post(f"{address}/split", json={"every": 1})
+    await office.run()
+    assert (await office.queue(), delivered(office.outbox)) == ([waiting], {}), "split again before its delivery"
+
+    (office.inbox / "review/scan.pdf").rename(office.inbox / "scan.pdf")
+    await office.run()
+    assert await office.confirm(3) != waiting, "moved back, to be tried again"
+    await office.run()
+    assert delivered(office.outbox) == {"scan-001.pdf": 3}
 
 
 def test_setting_names_several_folders_each_with_its_options(tmp_path):

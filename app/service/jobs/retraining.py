@@ -107,7 +107,7 @@ async def _retrain(service: Service, job_id: str, bench: RunFolder) -> None:
     if not (verdict := await _train(service, job_id, bench, against)):
         return
     if verdict.promoted:
-        if service.settings.keep_examples is not False:
+        if service.settings.keep_examples or service.settings.holds_examples:
             await keep_learned(service, bench.examples)
         await service.files.move_in({models.file_of(await version_of(bench.candidate)): bench.candidate}, durable=True)
 

@@ -53,9 +53,8 @@ async def submit(
         refuse_protected(error.code in ("password_required", "wrong_password"), "it cannot be a job")
         raise
     refuse_protected(bundle.needs_password, "it cannot be a job")
-    record = Record(
-        new_summary(filename, bundle), order, bundle.warnings, webhook_url, upload_digest=digest, members=bundle.members
-    )
+    summary = new_summary(filename, bundle, order.metadata)
+    record = Record(summary, order, bundle.warnings, webhook_url, upload_digest=digest, members=bundle.members)
     cost = await _cost(service, bundle)
     kind = SPLIT_LARGE if bundle.pages > _LARGE_PAGES else SPLIT_MEDIUM if cost > _SMALL_SECONDS else SPLIT_SMALL
 

@@ -59,7 +59,7 @@ def _message(record: Record, subject: str) -> tuple[str, str]:
     else:
         # Version 0.1 queued only the bundle's id.
         event, revision, happened = summary.status, "", summary.created_at
-    data = {**summary.model_dump(mode="json"), "metadata": record.order.metadata, "url": f"/bundles/{summary.id}"}
+    data = {**summary.model_dump(mode="json"), "url": f"/bundles/{summary.id}"}
     body = json.dumps({"type": f"bundle.{event}", "timestamp": happened.isoformat(), "data": data})
     return f"msg_{summary.id}_{revision}" if event == CONFIRMED else f"msg_{summary.id}", body
 
