@@ -67,7 +67,6 @@ def test_details_are_typed_and_pages_swapped_turned_left_out_and_put_back(visit,
     bundle = office.split(pdf, ranges="[[0,3],[3,5],[5,6]]", blank_pages="drop").json()
     page = visit(bundle)
     press(page, "e")
-    field(page, "Kind").fill("")
     page.keyboard.type("Time sheet")
     field(page, "Date").fill("2026-02-27")
     field(page, "File name").fill("Hours/Week 9")
@@ -152,6 +151,19 @@ def test_changed_key_is_marked_on_pages_that_lie_sideways_and_splitting_again_of
     told(page, "Split again into")
     press(page, "Home")
     expect(field(page, "Key")).to_have_value("14404")
+
+
+def test_result_of_the_first_release_is_shown_with_the_doubts_of_its_boundaries(visit, office):
+    bundle = office.split(PDF, **DOUBTFUL).json()
+    kept = ("range", "filename", "confidence", "dropped_pages", "title", "date", "reference")
+    released = {name: bundle[name] for name in bundle.keys() - {"moves", "turns", "empty_pages", "keys"}}
+    released["documents"] = [{name: entry[name] for name in kept} for entry in bundle["documents"]]
+    page = visit()
+    page.route(f"{office.url}/bundles/{bundle['id']}", lambda route: route.fulfill(json=released))
+    page.get_by_role("link", name="scan.pdf").click()
+    expect(page.locator("#doubts")).to_have_text("3 doubts left")
+    press(page, "j", "n", "a", "a", "Control+Enter")
+    told(page, "Confirmed as 5 documents.")
 
 
 def test_keys_act_after_a_click_and_in_another_alphabet(visit, office):

@@ -2,7 +2,20 @@
 
 import { Notice } from "./notices.js";
 import { Button, Icon, Pill, classes, focusOn, html, redraw, submitting } from "./ui.js";
-import { add, applyOptions, canBeSent, cancel, dismiss, isUnderWay, options, retry, send, setOption, uploads, withOtherOptions } from "./uploads.js";
+import {
+  add,
+  applyOptions,
+  canBeSent,
+  cancel,
+  dismiss,
+  isUnderWay,
+  options,
+  retry,
+  send,
+  setOption,
+  uploads,
+  withOtherOptions,
+} from "./uploads.js";
 import { counted, failureText, hasEnded, statusOf } from "./words.js";
 
 const ACCEPTED = ".pdf,.tif,.tiff,.jpg,.jpeg,.png,.eml";
@@ -46,7 +59,8 @@ export function DropBox() {
     target.value = "";
   };
   const option = ([name, text]) => html`<label class="switch">
-    <input type="checkbox" checked=${options[name] === "drop"} onChange=${({ target }) => setOption(name, target.checked ? "drop" : "keep")} />${text}
+    <input type="checkbox" checked=${options[name] === "drop"}
+      onChange=${({ target }) => setOption(name, target.checked ? "drop" : "keep")} />${text}
   </label>`;
   return html`<section id="drop" class=${classes(isDragging && "over")} aria-label="Add bundles">
     <${Icon} name="upload" />
@@ -70,12 +84,14 @@ export function JustAdded() {
   return html`<section id="uploads" aria-labelledby="uploads-title">
     <div class="heading">
       <h2 id="uploads-title">Just added</h2>
-      <p id="tally">${[...tally].map(([text, group]) => html`<${Pill} tone=${statusOfUpload(group[0])[1]}>${text}: ${group.length}<//>`)}</p>
+      <p id="tally">${[...tally].map(([text, group]) =>
+        html`<${Pill} tone=${statusOfUpload(group[0])[1]}>${text}: ${group.length}<//>`)}</p>
       <${Button} class="quiet" off=${!finished.length} onPress=${clearFinished}>Clear finished<//>
     </div>
     <${LateOptions} />
     <ul class="card">
-      ${uploads.toSorted((a, b) => needsCare(b) - needsCare(a)).map((entry) => html`<${Upload} key=${entry.id} entry=${entry} />`)}
+      ${uploads.toSorted((a, b) => needsCare(b) - needsCare(a)).map((entry) =>
+        html`<${Upload} key=${entry.id} entry=${entry} />`)}
     </ul>
   </section>`;
 }
@@ -90,7 +106,8 @@ function LateOptions() {
     isApplying = false;
     redraw();
   };
-  return html`<${Notice} text="Your choice of pages to leave out came after ${counted(behind.length, "file")} had been sent.">
+  return html`<${Notice}
+    text="Your choice of pages to leave out came after ${counted(behind.length, "file")} had been sent.">
     <${Button} off=${isApplying} onPress=${apply}>${isApplying ? "Applying…" : "Apply it now"}<//>
   <//>`;
 }
@@ -101,17 +118,26 @@ function Upload({ entry }) {
   const error = state === "sent" ? bundle.error && failureText(bundle.error) : entry.error;
   const share = state === "sent" ? 1 + bundle.progress.pages_done / bundle.progress.pages : entry.share;
   return html`<li>
-    <a class="name" dir="auto" href=${state === "sent" && bundle.status === "done" && `#/bundles/${bundle.id}`}>${name}</a>
+    <a class="name" dir="auto"
+      href=${state === "sent" && bundle.status === "done" && `#/bundles/${bundle.id}`}>${name}</a>
     ${isBusy(entry) && html`<progress aria-label=${name} max="2" value=${share}></progress>`}
     <${Pill} tone=${tone}>${text}<//>
-    ${state === "unsent" && canBeSent(entry) && html`<${Button} aria-label="Send ${name} again" onPress=${() => retry(entry)}>Send again<//>`}
-    ${isUnderWay(entry)
-      ? html`<${Button} class="quiet" icon="close" label="Cancel ${name}" onPress=${() => cancel(entry)} />`
-      : html`<${Button} class="quiet" icon="close" label="Take ${name} off this list" onPress=${() => dismiss([entry])} />`}
-    ${state === "locked" && html`<form onSubmit=${submitting(({ password }) => canBeSent(entry) && send(entry, password))}>
-      <input name="password" type="password" aria-label="Password of ${name}" placeholder="Password" autocomplete="off" required />
+    ${state === "unsent" && canBeSent(entry) &&
+      html`<${Button} aria-label="Send ${name} again" onPress=${() => retry(entry)}>Send again<//>`}
+    ${
+      isUnderWay(entry)
+        ? html`<${Button} class="quiet" icon="close" label="Cancel ${name}" onPress=${() => cancel(entry)} />`
+        : html`<${Button} class="quiet" icon="close" label="Take ${name} off this list"
+          onPress=${() => dismiss([entry])} />`
+    }
+    ${
+      state === "locked" &&
+      html`<form onSubmit=${submitting(({ password }) => canBeSent(entry) && send(entry, password))}>
+      <input name="password" type="password" aria-label="Password of ${name}" placeholder="Password"
+        autocomplete="off" required />
       <button>Open</button>
-    </form>`}
+    </form>`
+    }
     ${error && html`<p class="error">${error}</p>`}
   </li>`;
 }

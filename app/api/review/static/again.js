@@ -29,31 +29,50 @@ export async function askToSplitAgain(desk) {
     redraw();
   };
   const keys = desk.bundle.keys ?? [];
-  const count = (name, text, rest) => html`<label>${text}<input name=${name} type="number" min="1" defaultValue=${now[name] ?? ""} ...${rest} /></label>`;
+  const count = (name, text, rest) =>
+    html`<label>${text}<input name=${name} type="number" min="1" defaultValue=${now[name] ?? ""} ...${rest} /></label>`;
   const body = () => html`
-    ${(desk.plan.changes > 0 || desk.bundle.confirmed) && html`<p class="error">The corrections to this bundle will be lost.</p>`}
+    ${(desk.plan.changes > 0 || desk.bundle.confirmed) &&
+      html`<p class="error">The corrections to this bundle will be lost.</p>`}
     <label>Cut<select name="method" value=${method} onChange=${choose}>
       ${Object.entries(METHODS).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
     </select></label>
     ${method === "every" && count("every", "Pages in each document", { required: true })}
-    ${method === "dynamic" && html`
+    ${
+      method === "dynamic" &&
+      html`
       <label>A new document starts when this changes
-        <input name="key" autocomplete="off" defaultValue=${now.key ?? ""} placeholder="A printed label, such as Employee No" />
+        <input name="key" autocomplete="off" defaultValue=${now.key ?? ""}
+          placeholder="A printed label, such as Employee No" />
       </label>
-      ${keys.length > 0 && html`<p class="tools picks"><span class="muted">Found here:</span>
-        ${keys.slice(0, MOST_KEYS).map((key) => html`<${Button} onPress=${({ target }) => (target.form.elements.key.value = key)}>${key}<//>`)}
-      </p>`}
-      <div class="pair">${count("max_pages", "Most pages in each")}${count("document_count", "Number of documents")}</div>`}
-    ${SWITCHES.map(([name, value, text]) => html`<label class="switch">
+      ${
+        keys.length > 0 &&
+        html`<p class="tools picks"><span class="muted">Found here:</span>
+        ${keys.slice(0, MOST_KEYS).map((key) =>
+          html`<${Button} onPress=${({ target }) => (target.form.elements.key.value = key)}>${key}<//>`)}
+      </p>`
+      }
+      <div class="pair">${count("max_pages", "Most pages in each")}
+        ${count("document_count", "Number of documents")}</div>`
+    }
+    ${SWITCHES.map(
+      ([name, value, text]) => html`<label class="switch">
       <input type="checkbox" name=${name} value=${value} defaultChecked=${now[name] === value} />${text}
-    </label>`)}
+    </label>`,
+    )}
     <label>File names<input name="name" required defaultValue=${now.name} /></label>`;
   const given = await showDialog({ title: "Split again", yes: "Split again", body });
   if (given) await desk.splitAgain(optionsFrom(given, now));
 }
 
 function optionsFrom(given, now) {
-  const options = { method: given.method, name: given.name, key: given.key?.trim() || null, ranges: null, threshold: null };
+  const options = {
+    method: given.method,
+    name: given.name,
+    key: given.key?.trim() || null,
+    ranges: null,
+    threshold: null,
+  };
   for (const name of ["every", "max_pages", "document_count"]) options[name] = Number(given[name]) || null;
   for (const [name] of SWITCHES) options[name] = given[name] ?? "keep";
   if (options.key) options.key_pattern = null;

@@ -84,7 +84,10 @@ export const REVIEW_QUEUE = { status: "done", needs_review: true, order: "least_
 export async function summaries(ids) {
   const found = new Map();
   for (let start = 0; start < ids.length; start += 50) {
-    const { items } = await get("bundles", ids.slice(start, start + 50).map((id) => ["id", id]));
+    const { items } = await get(
+      "bundles",
+      ids.slice(start, start + 50).map((id) => ["id", id]),
+    );
     for (const item of items) found.set(item.id, item);
   }
   return found;

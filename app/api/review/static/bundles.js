@@ -23,7 +23,8 @@ export const downloadArchive = (bundle, onStale) =>
 
 /** True once it is gone. */
 export async function erase(bundle) {
-  if (!(await ask("Delete this bundle?", `${bundle.filename} and its documents will be erased.`, "Delete"))) return false;
+  if (!(await ask("Delete this bundle?", `${bundle.filename} and its documents will be erased.`, "Delete")))
+    return false;
   return attempt(`delete ${bundle.id}`, `${bundle.filename} was not deleted.`, async () => {
     await remove(`bundles/${bundle.id}`).catch((problem) => problem.code === "not_found" || Promise.reject(problem));
     dropEveryDraft(bundle.id);
@@ -37,7 +38,7 @@ export const isLocked = (bundle) => bundle.password_protected && !passwords.has(
 /** Ask for a protected file's password until it is right. False if the person gives up. */
 export async function unlock(bundle) {
   const text = `${bundle.filename} is protected. Its password is used in this tab only, and is never stored.`;
-  for (let error = null; isLocked(bundle); ) {
+  for (let error = null; isLocked(bundle);) {
     const password = await askSecret({ title: "This file needs its password", text, label: "Password", error });
     if (password === null) return false;
     passwords.set(bundle.id, password);

@@ -60,8 +60,10 @@ export class Desk {
   async confirm() {
     if (this.busy || this.plan.isSettled) return;
     const { plan } = this;
-    if (plan.disputes.size) return notify("save", "Nothing was saved. First choose between their version and yours.", "bad");
-    if (!plan.documents.length) return notify("save", "Every page is left out. Put one back, or delete the bundle.", "bad");
+    if (plan.disputes.size)
+      return notify("save", "Nothing was saved. First choose between their version and yours.", "bad");
+    if (!plan.documents.length)
+      return notify("save", "Every page is left out. Put one back, or delete the bundle.", "bad");
     const unchecked = `${counted(plan.open.length, "doubt")} will stay as shown.`;
     if (plan.open.length && !(await ask("Confirm without checking every doubt?", unchecked, "Confirm anyway"))) return;
     if (this.#isOpen && plan === this.plan) await this.#save();
@@ -84,7 +86,11 @@ export class Desk {
   async download(document = null) {
     const { bundle, plan } = this;
     if (plan.changes || this.busy) {
-      return notify("download", "Nothing was downloaded, because the files do not have your changes yet. Confirm first.", "bad");
+      return notify(
+        "download",
+        "Nothing was downloaded, because the files do not have your changes yet. Confirm first.",
+        "bad",
+      );
     }
     const onStale = () => this.#load();
     if (!document) return downloadArchive(bundle, onStale);
@@ -148,15 +154,23 @@ export class Desk {
     else this.#show(new Plan(bundle, draft?.steps, draft?.disputed));
     this.moveTo(this.#firstSought() ?? this.plan.open[0] ?? this.plan.documents[1]?.start ?? 1);
     focusOn("grid");
-    if (draft?.adopted && this.plan.changes) this.#tell("These are your unconfirmed changes from another tab, or an earlier visit.");
+    if (draft?.adopted && this.plan.changes)
+      this.#tell("These are your unconfirmed changes from another tab, or an earlier visit.");
     if (draft?.saving && draft.revision === bundle.revision) this.#save();
     else if (isLocked(bundle)) redraw().then(() => this.unlock());
     // Without the list, a kind can still be typed.
-    get("kinds").then(({ items }) => (this.kinds = items), () => {}).then(redraw);
+    get("kinds")
+      .then(
+        ({ items }) => (this.kinds = items),
+        () => {},
+      )
+      .then(redraw);
   }
 
   #firstSought() {
-    const words = folded(this.sought).split(/\s+/).filter((word) => word && !folded(this.bundle.filename).includes(word));
+    const words = folded(this.sought)
+      .split(/\s+/)
+      .filter((word) => word && !folded(this.bundle.filename).includes(word));
     const holds = (part) => words.every((word) => FIELDS.some((name) => folded(part[name] ?? "").includes(word)));
     return words.length ? this.bundle.documents.find(holds)?.range[0] : undefined;
   }
@@ -186,7 +200,8 @@ export class Desk {
         this.#tell([confirmedAs(bundle), ...plan.emptied.slice(0, 3).map(whyNoDocument)].join(" "), "good");
       } catch (problem) {
         // Unless the service said no, it may have saved it.
-        if (problem.code === "cancelled" || (problem.status && problem.status < 500 && problem.status !== 412)) saveDraft(plan);
+        if (problem.code === "cancelled" || (problem.status && problem.status < 500 && problem.status !== 412))
+          saveDraft(plan);
         throw problem;
       }
     });

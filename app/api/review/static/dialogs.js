@@ -55,7 +55,15 @@ export async function askSecret({ title, text, label, error, required = false })
 
 export const Dialogs = () =>
   [...open].map(
-    ({ id, title, yes, no, body, answer, rest }) => html`<${Modal} key=${id} aria-label=${title} onClose=${() => answer(null)} ...${rest}>
+    ({
+      id,
+      title,
+      yes,
+      no,
+      body,
+      answer,
+      rest,
+    }) => html`<${Modal} key=${id} aria-label=${title} onClose=${() => answer(null)} ...${rest}>
       <form onSubmit=${submitting(answer)}>
         <h2>${title}</h2>
         ${body(answer)}

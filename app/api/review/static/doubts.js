@@ -19,7 +19,8 @@ export function doubtsOf(bundle, boundaries) {
     for (const doubt of own) add(placeOf(doubt) ?? range[0], doubt);
     if (!own.length) add(range[0]);
   }
-  if (bundle.needs_review && !("doubts" in bundle.documents[0])) for (const { before } of leastSure(bundle)) add(before);
+  if (bundle.needs_review && !("doubts" in bundle.documents[0]))
+    for (const { before } of leastSure(bundle)) add(before);
   return doubts;
 }
 
@@ -38,7 +39,9 @@ function leastSure({ boundaries }) {
 
 /** The places to mark, by page. */
 export function evidenceOf(doubts) {
-  const marks = new Map([...doubts.values()].flatMap((doubt) => doubt.evidence).map((mark) => [JSON.stringify(mark), mark]));
+  const marks = new Map(
+    [...doubts.values()].flatMap((doubt) => doubt.evidence).map((mark) => [JSON.stringify(mark), mark]),
+  );
   return Map.groupBy(marks.values(), (mark) => mark.page);
 }
 

@@ -15,7 +15,9 @@ export const ownDraft = (id) => read(sessionStorage, PREFIX + id);
 
 /** Make the latest draft that another tab left this tab's own. */
 export function adoptDraft(id) {
-  const [latest] = copies(`${PREFIX}${id}.`).map((key) => read(localStorage, key)).sort((a, b) => b.time - a.time);
+  const [latest] = copies(`${PREFIX}${id}.`)
+    .map((key) => read(localStorage, key))
+    .sort((a, b) => b.time - a.time);
   if (latest) sessionStorage.setItem(PREFIX + id, JSON.stringify(latest));
   return latest && { ...latest, adopted: true };
 }

@@ -10,14 +10,18 @@ import { showShortcuts } from "./shortcuts.js";
 import { Button, Component, Icon, Pill, focusOn, html } from "./ui.js";
 import { counted, statusOf, when } from "./words.js";
 
+const GRID_HELP =
+  "Arrow keys move. C cuts before this page, J joins it to the page before, N goes to the next doubt, " +
+  "and question mark lists every key.";
+
 /** After a click on a button, the keys go on working on the pages. A press by key leaves the focus where it is. */
 function handKeysBack({ detail, target }) {
-  if (detail && target.closest("button") && !target.closest("dialog")) document.getElementById("grid")?.focus({ preventScroll: true });
+  if (detail && target.closest("button") && !target.closest("dialog"))
+    document.getElementById("grid")?.focus({ preventScroll: true });
 }
 
 export function Editor({ desk, back }) {
   const { plan, bundle } = desk;
-  desk.previews?.wantAfresh();
   return html`<main id="editor" onClickCapture=${handKeysBack}>
     <div class="bar">
       <a class="button quiet" href=${back}><${Icon} name="left" /><span class="roomy">Bundles</span></a>
@@ -32,15 +36,18 @@ export function Editor({ desk, back }) {
     </div>
     ${plan && html`<${Standing} desk=${desk} />`}
     ${!desk.zoom && html`<${Notices} />`}
-    ${plan && html`<div id="panes">
+    ${
+      plan &&
+      html`<div id="panes">
       <section class="pages" aria-label="Documents">
         <${Strip} desk=${desk} />
         <${Grid} desk=${desk} facing=${facingPage(desk)} />
-        <p id="grid-help" hidden>Arrow keys move. C cuts before this page, J joins it to the page before, N goes to the next doubt, and question mark lists every key.</p>
+        <p id="grid-help" hidden>${GRID_HELP}</p>
       </section>
       <${Inspector} desk=${desk} />
       <${Details} desk=${desk} />
-    </div>`}
+    </div>`
+    }
     ${desk.zoom && html`<${FullSize} desk=${desk} />`}
   </main>`;
 }
@@ -62,7 +69,8 @@ function Tools({ desk }) {
     <${Button} off=${busy} onPress=${() => askToSplitAgain(desk)}>Split again<//>
     <${Button} icon="download" onPress=${() => desk.download()}><span class="roomy">Download</span><//>
     <${Button} class=${isSettled && "primary"} onPress=${() => desk.openNext()}>Next bundle<//>
-    <${Button} id="confirm" class=${!isSettled && "primary"} icon="check" off=${busy || isSettled} onPress=${() => desk.confirm()}>
+    <${Button} id="confirm" class=${!isSettled && "primary"} icon="check" off=${busy || isSettled}
+      onPress=${() => desk.confirm()}>
       ${desk.busy ?? (isSettled ? "Confirmed" : "Confirm")}
     <//>
   </div>`;
@@ -73,26 +81,40 @@ function Standing({ desk }) {
   const { plan, previews } = desk;
   const [warning, ...others] = plan.warnings;
   const places = counted(plan.disputes.size, "place");
-  const clash = `Someone else changed this bundle, so your changes are not saved. This is their version, which differs from yours in ${places}.`;
+  const clash =
+    "Someone else changed this bundle, so your changes are not saved. " +
+    `This is their version, which differs from yours in ${places}.`;
   return html`
-    ${plan.disputes.size > 0 && html`<${Notice} tone="bad" text=${clash}>
+    ${
+      plan.disputes.size > 0 &&
+      html`<${Notice} tone="bad" text=${clash}>
       <${Button} onPress=${() => settle(desk, "mine")}>Use mine<//>
       <${Button} onPress=${() => settle(desk, "theirs")}>Keep theirs<//>
-    <//>`}
-    ${previews.locked && html`<${Notice} text="The pages of this file cannot be shown without its password.">
+    <//>`
+    }
+    ${
+      previews.locked &&
+      html`<${Notice} text="The pages of this file cannot be shown without its password.">
       <${Button} icon="lock" onPress=${() => desk.unlock()}>Enter the password<//>
-    <//>`}
-    ${others.length > 0
-      ? html`<details id="warnings" class="notice">
+    <//>`
+    }
+    ${
+      others.length > 0
+        ? html`<details id="warnings" class="notice">
           <summary><b>${others.length + 1} warnings. </b>${warning}</summary>
           <ul tabindex="0">${others.map((other) => html`<li>${other}</li>`)}</ul>
         </details>`
-      : warning && html`<p id="warnings" class="notice">${warning}</p>`}`;
+        : warning && html`<p id="warnings" class="notice">${warning}</p>`
+    }`;
 }
 
 function Strip({ desk }) {
   const { open, doubts, disputes } = desk.plan;
-  const left = disputes.size ? `${disputes.size} to settle` : open.length ? `${counted(open.length, "doubt")} left` : null;
+  const left = disputes.size
+    ? `${disputes.size} to settle`
+    : open.length
+      ? `${counted(open.length, "doubt")} left`
+      : null;
   const off = !open.length && !doubts.size;
   return html`<div class="strip">
     <${Pill} id="doubts" tone=${left ? "unsure" : "good"}>${left ?? (doubts.size ? "All checked" : "No doubts")}<//>
@@ -119,7 +141,8 @@ class GoTo extends Component {
 
   render({ desk }) {
     // Its arrows send `change` at once, and typing only at the end.
-    return html`<label class="muted go">Page <input id="go" aria-label="Go to page" type="number" min="1" max=${desk.bundle.pages}
+    return html`<label class="muted go">Page <input id="go" aria-label="Go to page" type="number" min="1"
+      max=${desk.bundle.pages}
       value=${this.#typed ?? desk.position + 1} onFocus=${({ target }) => target.select()}
       onInput=${({ target }) => (this.#typed = target.value)} onChange=${this.#go} onKeyDown=${this.#leave} /></label>`;
   }

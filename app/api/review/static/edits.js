@@ -6,7 +6,9 @@ import { counted } from "./words.js";
 
 function take(desk, step, done, page = desk.position) {
   if (!desk.change((plan) => (plan.take(step), page))) return;
-  announce(`${done} ${counted(desk.plan.documents.length, "document")}, ${counted(desk.plan.open.length, "doubt")} left.`);
+  announce(
+    `${done} ${counted(desk.plan.documents.length, "document")}, ${counted(desk.plan.open.length, "doubt")} left.`,
+  );
 }
 
 export function decide(desk, cut, position = desk.position) {
@@ -57,7 +59,12 @@ export function settle(desk, side, page = null) {
   const { disputes } = desk.plan;
   const facts = page === null ? [...disputes.values()].flat() : disputes.get(page);
   if (side === "mine") take(desk, facts, "Yours is used.");
-  else take(desk, facts.map(([key]) => [key]), "Theirs is kept.");
+  else
+    take(
+      desk,
+      facts.map(([key]) => [key]),
+      "Theirs is kept.",
+    );
 }
 
 export const undo = (desk) => desk.change((plan) => plan.undo()) && announce("Undone.");

@@ -9,7 +9,7 @@
 import { folded } from "./words.js";
 
 export const FIELDS = ["kind", "issuer", "date", "reference", "key", "title", "filename"];
-const USUAL = { cut: false, drop: false, turn: 0, move: null };
+export const USUAL = { cut: false, drop: false, turn: 0, move: null };
 
 export const keyOf = (what, page) => `${what}/${page}`;
 
@@ -40,12 +40,23 @@ export function factsOf({ ranges, documents, dropped_pages: dropped, turns, move
 
 /** The facts of a result. One that an earlier release stored lacks some of its lists. */
 export function savedFacts({ ranges, documents, turns = [], moves = [] }) {
-  const given = documents.map((part) => Object.fromEntries((part.corrected ?? []).map((field) => [field, part[field]])));
-  return factsOf({ ranges, documents: given, dropped_pages: documents.flatMap((part) => part.dropped_pages), turns, moves });
+  const given = documents.map((part) =>
+    Object.fromEntries((part.corrected ?? []).map((field) => [field, part[field]])),
+  );
+  return factsOf({
+    ranges,
+    documents: given,
+    dropped_pages: documents.flatMap((part) => part.dropped_pages),
+    turns,
+    moves,
+  });
 }
 
 // The service tidies what is typed, and that is no difference.
-const gist = (text) => folded(text).replace(/\.pdf$/, "").replace(/[^\p{L}\p{N}]/gu, "");
+const gist = (text) =>
+  folded(text)
+    .replace(/\.pdf$/, "")
+    .replace(/[^\p{L}\p{N}]/gu, "");
 
 /** Where `theirs` is not `mine`, with my value for each. A field that only they filled in is no difference. */
 export function differences(mine, theirs) {

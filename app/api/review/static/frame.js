@@ -19,7 +19,8 @@ async function forgetKey() {
 }
 
 export function Frame({ title, children }) {
-  const link = (href, text) => html`<a class="button quiet" href=${href} aria-current=${title === text && "page"}>${text}</a>`;
+  const link = (href, text) =>
+    html`<a class="button quiet" href=${href} aria-current=${title === text && "page"}>${text}</a>`;
   return html`<main>
     <div class="top">
       <div class="bar">

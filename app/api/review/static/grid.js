@@ -26,7 +26,7 @@ export class Grid extends Component {
   }
 
   componentDidUpdate() {
-    if (this.visits !== this.props.desk.visits) this.#reveal();
+    if (this.isMeasured && this.visits !== this.props.desk.visits) this.#reveal();
   }
 
   #measure() {
@@ -35,26 +35,35 @@ export class Grid extends Component {
     const row = parseInt(getComputedStyle(this.element).getPropertyValue("--row"));
     const columns = Math.max(1, Math.floor(width / (row * SHAPE)));
     const isReshaped = columns !== layout.columns || row !== layout.row || !this.isMeasured;
-    Object.assign(layout, { row, columns, cell: Math.floor(width / columns), rowsInSight: Math.ceil(clientHeight / row) });
-    this.isMeasured = true;
+    Object.assign(layout, {
+      row,
+      columns,
+      cell: Math.floor(width / columns),
+      rowsInSight: Math.ceil(clientHeight / row),
+    });
+    Object.assign(this, { clientHeight, isMeasured: true });
+    this.#scrolled();
     redraw().then(() => isReshaped && this.#reveal());
   }
 
   /** Bring the chosen page into sight: by the least movement if it is near, and to the middle if it is far. */
   #reveal() {
-    const { scrollTop, clientHeight } = this.element;
+    // Asking the element would make the browser lay the page out twice.
+    const { scrollTop, clientHeight } = this;
     const { position, visits } = this.props.desk;
     const top = Math.floor(position / layout.columns) * layout.row;
     const least = Math.min(top, Math.max(scrollTop, top + layout.row + MARGIN - clientHeight));
     const middle = top - (clientHeight - layout.row - MARGIN) / 2;
-    this.element.scrollTop = Math.abs(least - scrollTop) > layout.row ? middle : least;
     this.visits = visits;
+    if (least === scrollTop) return;
+    this.element.scrollTop = Math.abs(least - scrollTop) > layout.row ? middle : least;
     this.#scrolled();
   }
 
   #scrolled = () => {
-    const firstRow = Math.floor(this.element.scrollTop / layout.row);
-    if (firstRow !== layout.firstRow) redraw();
+    this.scrollTop = this.element.scrollTop;
+    const firstRow = Math.floor(this.scrollTop / layout.row);
+    if (firstRow !== layout.firstRow) this.forceUpdate();
     layout.firstRow = firstRow;
   };
 
@@ -75,9 +84,10 @@ export class Grid extends Component {
     const end = this.isMeasured ? Math.min(pages, (firstRow + rowsInSight + 1 + SPARE_ROWS) * columns) : 0;
     // A screen reader stays on the chosen page even when it is scrolled away.
     const shown = new Set([desk.position, ...Array.from({ length: end - first }, (_, index) => first + index)]);
-    const cell = (page) => html`<${Cell} key=${page} desk=${desk} page=${page} isFacing=${page === facing} />`;
+    const cell = (page) => html`<${Cell} key=${page} desk=${desk} ...${looksOf(desk, page, facing)} />`;
     return html`<div id="grid" role="listbox" aria-label="Pages" aria-describedby="grid-help" tabindex="0"
-      aria-activedescendant="page-${desk.position}" ref=${this.#attach} onScroll=${this.#scrolled} onClick=${this.#clicked}>
+      aria-activedescendant="page-${desk.position}" ref=${this.#attach} onScroll=${this.#scrolled}
+        onClick=${this.#clicked}>
       <div style=${{ height: `${Math.ceil(pages / columns) * row + MARGIN}px` }}>
         ${[...shown].sort((a, b) => a - b).map(cell)}
       </div>
@@ -85,24 +95,52 @@ export class Grid extends Component {
   }
 }
 
-function Cell({ desk, page, isFacing }) {
-  const { plan, position } = desk;
+/** All that a page's cell shows, as simple values. */
+function looksOf({ plan, position, previews }, page, facing) {
   const range = plan.rangeAt(page);
-  const [mark, fate, column, starts] = [plan.markOf(page), fateOf(plan, page), page % layout.columns, page === range.start];
-  const style = {
-    left: `${MARGIN + column * layout.cell}px`,
-    top: `${MARGIN + Math.floor(page / layout.columns) * layout.row}px`,
-    width: `${layout.cell}px`,
-    "--span": Math.min(range.end - page, layout.columns - column),
+  const [mark, fate, column, starts] = [
+    plan.markOf(page),
+    fateOf(plan, page),
+    page % layout.columns,
+    page === range.start,
+  ];
+  const [left, top] = [MARGIN + column * layout.cell, MARGIN + Math.floor(page / layout.columns) * layout.row];
+  const span = Math.min(range.end - page, layout.columns - column);
+  return {
+    page,
+    look: classes(
+      "page",
+      mark,
+      starts && "starts",
+      page === range.end - 1 && "ends",
+      fate && "gone",
+      page === facing && "facing",
+    ),
+    style: `left: ${left}px; top: ${top}px; width: ${layout.cell}px; --span: ${span}`,
+    isChosen: page === position,
+    spoken: describePage(plan, page),
+    number: range.number,
+    label: !starts && column > 0 ? null : !range.number ? "No document" : starts ? titleOf(plan, range) : "continued",
+    folio: fate ? `${page + 1} · ${fate}` : page + 1,
+    icon: (page > 0 || mark) && (MARKS[mark]?.icon ?? (starts || !mark ? "cut" : "join")),
+    hint: plan.open.includes(page) && page !== position ? "Look at this doubt" : starts ? "Join" : "Cut here",
+    picture: previews.locked ? null : plan.get("turn", page),
   };
-  const look = classes("page", mark, starts && "starts", page === range.end - 1 && "ends", fate && "gone", isFacing && "facing");
-  const label = !range.number ? "No document" : starts ? titleOf(plan, range) : "continued";
-  const hint = plan.open.includes(page) && page !== position ? "Look at this doubt" : starts ? "Join" : "Cut here";
-  return html`<div id="page-${page}" class=${look} style=${style} data-page=${page} role="option" aria-selected=${page === position}
-    aria-label=${describePage(plan, page)} aria-posinset=${page + 1} aria-setsize=${plan.bundle.pages}>
-    ${(starts || column === 0) && html`<span class="label">${range.number && html`<b>${range.number}</b>`}<bdi>${label}</bdi></span>`}
-    <span class="thumb"><${Picture} desk=${desk} page=${page} width=${WIDTHS.thumbnail} /></span>
-    <span class="folio">${page + 1}${fate && ` · ${fate}`}</span>
-    ${(page > 0 || mark) && html`<span class="gap" title=${hint}><${Icon} name=${MARKS[mark]?.icon ?? (starts || !mark ? "cut" : "join")} /></span>`}
-  </div>`;
+}
+
+class Cell extends Component {
+  shouldComponentUpdate(next) {
+    return Object.keys(next).some((name) => next[name] !== this.props[name]);
+  }
+
+  render({ desk, page, look, style, isChosen, spoken, number, label, folio, icon, hint }) {
+    return html`<div id="page-${page}" class=${look} style=${style} data-page=${page} role="option"
+      aria-selected=${isChosen}
+      aria-label=${spoken} aria-posinset=${page + 1} aria-setsize=${desk.bundle.pages}>
+      ${label !== null && html`<span class="label">${number && html`<b>${number}</b>`}<bdi>${label}</bdi></span>`}
+      <span class="thumb"><${Picture} desk=${desk} page=${page} width=${WIDTHS.thumbnail} /></span>
+      <span class="folio">${folio}</span>
+      ${icon && html`<span class="gap" title=${hint}><${Icon} name=${icon} /></span>`}
+    </div>`;
+  }
 }

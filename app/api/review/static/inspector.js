@@ -11,13 +11,17 @@ import { MARKS, chanceAt, concernsAt, fateOf, headline, signsAt } from "./wordin
 const SCALES = [1, 1.5, 2, 3];
 const MOST_ENLARGED = 2.4;
 // As a share of the page.
-const MARK_MARGIN = 0.005;
+const MARK_MARGIN = 0.003;
 
 /** The page to show beside the chosen one: the other that a doubt is about, or else the last with anything on it. */
 export function facingPage({ plan, position }) {
   const { pages } = plan.documentOf(position);
   if (plan.get("move", position) !== null && pages.indexOf(position) > 0) return pages[pages.indexOf(position) - 1];
-  const marked = plan.doubts.get(position)?.evidence.map((mark) => mark.page).filter((page) => page < position) ?? [];
+  const marked =
+    plan.doubts
+      .get(position)
+      ?.evidence.map((mark) => mark.page)
+      .filter((page) => page < position) ?? [];
   if (marked.length) return Math.max(...marked);
   let page = position - 1;
   while (page > 0 && plan.empty.has(page)) page -= 1;
@@ -63,7 +67,8 @@ export class FullSize extends Component {
         </div>
       </header>
       <${Notices} />
-      <div id="zoom-pages" tabindex="0" role="group" aria-label="Pages" ref=${this.#attach} style=${{ "--scale": desk.zoom }}>
+      <div id="zoom-pages" tabindex="0" role="group" aria-label="Pages" ref=${this.#attach}
+        style=${{ "--scale": desk.zoom }}>
         <${Spread} desk=${desk} width=${WIDTHS.full} />
       </div>
       <${Spoken} />
@@ -81,11 +86,15 @@ function Verdict({ desk }) {
     <h2>${headline(plan, position)}</h2>
     <div class="tools">
       ${mark === "disputed" && [side("mine", "Use mine here"), side("theirs", "Keep theirs here")]}
-      ${mark !== "disputed" && plan.open.length > 0 && html`<${Button} hint="A" off=${!plan.open.includes(position)} onPress=${() => accept(desk)}>Accept<//>`}
-      <div class="choice" role="group" aria-label="Cut or join">${choice(true, "cut", "Cut")}${choice(false, "join", "Join")}</div>
+      ${mark !== "disputed" && plan.open.length > 0 &&
+        html`<${Button} hint="A" off=${!plan.open.includes(position)} onPress=${() => accept(desk)}>Accept<//>`}
+      <div class="choice" role="group"
+        aria-label="Cut or join">${choice(true, "cut", "Cut")}${choice(false, "join", "Join")}</div>
     </div>
     <div class="why">
-      <p>${mark && html`<${Pill} tone=${mark}>${MARKS[mark].name}<//>`}<b class="concern">${concernsAt(plan, position).join(" ")}</b></p>
+      <p>${mark &&
+        html`<${Pill} tone=${mark}>${MARKS[mark].name}<//>`}<b
+        class="concern">${concernsAt(plan, position).join(" ")}</b></p>
       <p class="muted signs">${chanceAt(plan, position)} ${signs.length > 0 && `For a cut: ${signs.join(" ")}`}</p>
     </div>
   </div>`;
@@ -113,17 +122,22 @@ function Sheet({ desk, page, width, onPage }) {
   const content = html`<${Picture} desk=${desk} page=${page} width=${width} />
     ${evidence.map((mark) => html`<${Evidence} desk=${desk} mark=${mark} enlarged=${Boolean(onPage)} />`)}`;
   const isDropped = plan.get("drop", page);
-  const tool = (icon, label, onPress) => html`<${Button} class="quiet" icon=${icon} label=${label} off=${Boolean(desk.busy)} onPress=${onPress} />`;
+  const dropping = isDropped ? ["undo", `Put page ${page + 1} back`] : ["drop", `Leave page ${page + 1} out`];
+  const tool = (icon, label, onPress) =>
+    html`<${Button} class="quiet" icon=${icon} label=${label} off=${Boolean(desk.busy)} onPress=${onPress} />`;
   return html`<figure class=${classes(isDropped && "gone")}>
     <figcaption>
       <span>Page ${page + 1} · ${isDropped ? fateOf(plan, page) : `document ${plan.documentOf(page).number}`}</span>
       ${tool("turn", `Turn page ${page + 1}`, () => turn(desk, 90, page))}
-      ${tool(isDropped ? "undo" : "drop", isDropped ? `Put page ${page + 1} back` : `Leave page ${page + 1} out`, () => toggleDrop(desk, page))}
+      ${tool(...dropping, () => toggleDrop(desk, page))}
       ${tool("move", `Move page ${page + 1}`, () => askWhereTo(desk, page))}
     </figcaption>
-    ${onPage
-      ? html`<button class="sheet" aria-label="View page ${page + 1} at full size" onClick=${onPage}>${content}</button>`
-      : html`<div class="sheet" role="img" aria-label="Page ${page + 1}">${content}</div>`}
+    ${
+      onPage
+        ? html`<button class="sheet" aria-label="View page ${page + 1} at full size"
+          onClick=${onPage}>${content}</button>`
+        : html`<div class="sheet" role="img" aria-label="Page ${page + 1}">${content}</div>`
+    }
   </figure>`;
 }
 
@@ -134,8 +148,20 @@ function Evidence({ desk, mark, enlarged }) {
   const scale = enlarged ? Math.min(MOST_ENLARGED, 0.9 / Math.max(width, height)) : 1;
   // It grows away from the nearer edges, and so stays on the page.
   const transformOrigin = `${share(left / (1 - width))} ${share(top / (1 - height))}`;
-  const place = { left: share(left), top: share(top), width: share(width), height: share(height), scale: `${scale}`, transformOrigin };
-  const piece = { left: share(-left / width), top: share(-top / height), width: share(1 / width), height: share(1 / height) };
+  const place = {
+    left: share(left),
+    top: share(top),
+    width: share(width),
+    height: share(height),
+    scale: `${scale}`,
+    transformOrigin,
+  };
+  const piece = {
+    left: share(-left / width),
+    top: share(-top / height),
+    width: share(1 / width),
+    height: share(1 / height),
+  };
   return html`<span class="evidence" style=${place}>
     ${scale > 1 && html`<span style=${piece}><${Picture} desk=${desk} page=${mark.page} width=${WIDTHS.page} /></span>`}
   </span>`;

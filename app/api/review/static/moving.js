@@ -16,11 +16,14 @@ export async function askWhereTo(desk, page = desk.position) {
     redraw();
   };
   const body = (answer) => html`<div class="pair">
-      <label>Where<select name="how">${Object.entries(WAYS).map(([how, text]) => html`<option value=${how}>${text}</option>`)}</select></label>
+      <label>Where<select name="how">${Object.entries(WAYS).map(([how, text]) =>
+        html`<option value=${how}>${text}</option>`)}</select></label>
       <label>Page<input type="number" min="1" max=${desk.bundle.pages} required autofocus onInput=${typed} /></label>
     </div>
-    <div class="pair"><${Shown} desk=${desk} page=${page} />${other !== null && html`<${Shown} desk=${desk} page=${other} />`}</div>
-    ${desk.plan.get("move", page) !== null && html`<${Button} icon="undo" onPress=${() => answer({ how: "back" })}>Put it back where it came<//>`}`;
+    <div class="pair"><${Shown} desk=${desk} page=${page} />${other !== null &&
+      html`<${Shown} desk=${desk} page=${other} />`}</div>
+    ${desk.plan.get("move", page) !== null &&
+      html`<${Button} icon="undo" onPress=${() => answer({ how: "back" })}>Put it back where it came<//>`}`;
   const answer = await showDialog({ title: `Move page ${page + 1}`, yes: "Move", body });
   if (answer) move(desk, page, answer.how, other);
 }
@@ -29,6 +32,7 @@ function Shown({ desk, page }) {
   const document = desk.plan.documentOf(page);
   return html`<figure class="small">
     <${Picture} desk=${desk} page=${page} width=${WIDTHS.page} />
-    <figcaption>Page ${page + 1}${document.number && ` · document ${document.number}`}<br /><bdi>${titleOf(desk.plan, document)}</bdi></figcaption>
+    <figcaption>Page ${page + 1}${document.number && ` · document ${document.number}`}<br /><bdi>
+      ${titleOf(desk.plan, document)}</bdi></figcaption>
   </figure>`;
 }

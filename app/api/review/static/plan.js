@@ -2,7 +2,7 @@
 // A `[key]` with no value decides for the saved one.
 
 import { doubtsOf, evidenceOf, otherWarnings } from "./doubts.js";
-import { FIELDS, factsOf, isField, keyOf, partsOfKey, savedFacts, valueIn } from "./facts.js";
+import { FIELDS, USUAL, factsOf, isField, keyOf, partsOfKey, savedFacts, valueIn } from "./facts.js";
 
 const pageOf = (key) => partsOfKey(key)[1];
 
@@ -28,7 +28,7 @@ export class Plan {
   }
 
   get(what, page) {
-    return valueIn(this.#facts, keyOf(what, page));
+    return this.#facts.get(keyOf(what, page)) ?? USUAL[what];
   }
 
   /** What a person gave a document, or else what was found. */
@@ -96,7 +96,9 @@ export class Plan {
     const moves = this.#moves.flatMap(([page, place]) => {
       const document = this.documentOf(page).number - 1;
       if (document < 0) return [];
-      return [{ page, document, before: Math.ceil(place) < ranges[document][1] ? Math.max(0, Math.ceil(place)) : null }];
+      return [
+        { page, document, before: Math.ceil(place) < ranges[document][1] ? Math.max(0, Math.ceil(place)) : null },
+      ];
     });
     return {
       ranges,
@@ -119,8 +121,12 @@ export class Plan {
 
   /** The `[page, value]` of every such fact that is not the usual one. */
   #all(what) {
-    const isSet = ([key, value]) => key.startsWith(`${what}/`) && value !== null && (what === "move" || value);
-    return [...this.#facts].filter(isSet).map(([key, value]) => [pageOf(key), value]);
+    const [prefix, found] = [keyOf(what, ""), []];
+    this.#facts.forEach(
+      (value, key) =>
+        key.startsWith(prefix) && value !== USUAL[what] && found.push([Number(key.slice(prefix.length)), value]),
+    );
+    return found;
   }
 
   /** Gives the page that the step was about, or null if there was none. */
@@ -136,7 +142,10 @@ export class Plan {
     this.#decided = new Map(this.steps.flat().map(withValue));
     this.#facts = new Map([...this.saved, ...this.#decided]);
     this.#arrange();
-    this.disputes = Map.groupBy(this.disputed.filter(([key]) => !this.#decided.has(key)), ([key]) => pageOf(key));
+    this.disputes = Map.groupBy(
+      this.disputed.filter(([key]) => !this.#decided.has(key)),
+      ([key]) => pageOf(key),
+    );
     const isSeen = (page) => ["cut", "drop", "move"].some((what) => this.#decided.has(keyOf(what, page)));
     const unseen = [...this.doubts.keys()].filter((page) => !isSeen(page));
     this.open = [...(this.disputes.size ? this.disputes.keys() : unseen)].sort((a, b) => a - b);

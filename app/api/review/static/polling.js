@@ -20,7 +20,10 @@ export class Polling {
     clearTimeout(this.#timer);
     if (!this.#isOpen || (document.hidden && this.value)) return;
     const turn = ++this.#turn;
-    const [value, problem] = await this.load().then((loaded) => [loaded], (error) => [this.value, error]);
+    const [value, problem] = await this.load().then(
+      (loaded) => [loaded],
+      (error) => [this.value, error],
+    );
     if (turn !== this.#turn || !this.#isOpen) return;
     this.value = value;
     if (problem?.code === "cancelled") return location.replace("#/");

@@ -1,8 +1,8 @@
-// Pictures of one bundle's pages. Only what the last drawing asked for is fetched, largest first.
+// Pictures of one bundle's pages. Only what is still on screen when its turn comes is fetched, largest first.
 
 import { getPreview } from "./api.js";
 import { notify } from "./notices.js";
-import { html, redraw } from "./ui.js";
+import { Component, html } from "./ui.js";
 
 export const WIDTHS = { thumbnail: 200, page: 1000, full: 2000 };
 // A browser opens six connections to a host, and a confirmation must not wait behind pictures.
@@ -11,7 +11,7 @@ const KEPT = 400;
 const RETRY_SECONDS = 5;
 
 export class Previews {
-  #urls = new Map();
+  #pictures = new Map();
   #wanted = new Map();
   #fetching = new Set();
   #failed = new Set();
@@ -22,29 +22,37 @@ export class Previews {
     Object.assign(this, { bundle, locked });
   }
 
-  /** Call this as a drawing begins. */
-  wantAfresh() {
-    this.#wanted.clear();
-    queueMicrotask(() => this.#fetchMore());
+  /** The address of a picture for `viewer`, which is drawn again when it arrives. A smaller one may stand in. */
+  urlFor(viewer, page, width, turn) {
+    const keyAt = (size) => `${page}/${size}/${turn}`;
+    this.forget(viewer);
+    if (!this.#pictures.has(keyAt(width))) {
+      this.#wanted.set(viewer, { key: keyAt(width), page, width, turn });
+      queueMicrotask(() => this.#fetchMore());
+    }
+    const best = Object.values(WIDTHS).findLast((size) => size <= width && this.#pictures.has(keyAt(size)));
+    const picture = this.#pictures.get(keyAt(best));
+    // Making an address is slow, and many pictures arrive after they were scrolled away.
+    return picture && (picture.url ??= URL.createObjectURL(picture.blob));
   }
 
-  /** A picture's address. A smaller one, if at hand, stands in until it arrives. */
-  urlOf(page, width, turn) {
-    const keyAt = (size) => `${page}/${size}/${turn}`;
-    if (!this.#urls.has(keyAt(width))) this.#wanted.set(keyAt(width), { page, width, turn });
-    const best = Object.values(WIDTHS).findLast((size) => size <= width && this.#urls.has(keyAt(size)));
-    return this.#urls.get(keyAt(best));
+  forget(viewer) {
+    this.#wanted.delete(viewer);
   }
 
   close() {
     this.#isOpen = false;
-    for (const url of this.#urls.values()) URL.revokeObjectURL(url);
+    for (const { url } of this.#pictures.values()) URL.revokeObjectURL(url);
   }
 
   #fetchMore() {
-    if (this.locked || !this.#isOpen) return;
-    for (const [key, wish] of [...this.#wanted].sort(([, a], [, b]) => b.width - a.width)) {
-      if (this.#fetching.size < AT_ONCE && !this.#fetching.has(key) && !this.#failed.has(key)) this.#fetch(key, wish);
+    if (this.locked || !this.#isOpen || this.#fetching.size >= AT_ONCE) return;
+    for (const { key, ...wish } of [...this.#wanted.values()].sort((a, b) => b.width - a.width)) {
+      if (
+        this.#fetching.size < AT_ONCE &&
+        ![this.#pictures, this.#fetching, this.#failed].some((keys) => keys.has(key))
+      )
+        this.#fetch(key, wish);
     }
   }
 
@@ -60,22 +68,29 @@ export class Previews {
       setTimeout(() => this.#failed.delete(key) && this.#fetchMore(), RETRY_SECONDS * 1000);
     }
     this.#fetching.delete(key);
-    redraw();
+    this.#fetchMore();
   }
 
-  #keep(key, picture) {
-    this.#urls.set(key, URL.createObjectURL(picture));
+  #keep(key, blob) {
+    this.#pictures.set(key, { blob });
+    for (const [viewer, wish] of this.#wanted) if (wish.key === key) viewer.forceUpdate();
     if (key === this.lastFailed) notify("previews", null);
-    if (this.#urls.size > KEPT) {
-      const [[oldest, url]] = this.#urls;
+    if (this.#pictures.size > KEPT) {
+      const [[oldest, { url }]] = this.#pictures;
       URL.revokeObjectURL(url);
-      this.#urls.delete(oldest);
+      this.#pictures.delete(oldest);
     }
   }
 }
 
 /** A page as it will be in its file, or an empty sheet while it is on its way. */
-export function Picture({ desk, page, width }) {
-  const url = desk.previews.urlOf(page, width, desk.plan.get("turn", page));
-  return url ? html`<img src=${url} alt="" draggable=${false} />` : html`<span class="awaited"></span>`;
+export class Picture extends Component {
+  componentWillUnmount() {
+    this.props.desk.previews.forget(this);
+  }
+
+  render({ desk, page, width }) {
+    const url = desk.previews.urlFor(this, page, width, desk.plan.get("turn", page));
+    return url ? html`<img src=${url} alt="" draggable=${false} />` : html`<span class="awaited"></span>`;
+  }
 }

@@ -9,7 +9,11 @@ import { html } from "./ui.js";
 
 const by = (pages) => (desk) => desk.moveTo(desk.position + pages());
 const screenful = () => layout.columns * Math.max(1, layout.rowsInSight - 1);
-const into = (selector) => (desk) => desk.zoom || document.querySelector(selector)?.focus();
+const into = (selector) => (desk) => {
+  const input = desk.zoom ? null : document.querySelector(selector);
+  input?.focus();
+  input?.select();
+};
 
 // What the list of keys says, and what each key does.
 const SHORTCUTS = [
@@ -21,11 +25,17 @@ const SHORTCUTS = [
   ["Turn it right, or left", { R: (desk) => turn(desk, 90), "Shift R": (desk) => turn(desk, 270) }],
   ["Move it to another document", { M: (desk) => askWhereTo(desk) }],
   ["Edit the document’s details; Esc leaves them", { E: into("#details input") }],
-  ["Move through the pages", { "←": by(() => -1), "→": by(() => 1), "↑": by(() => -layout.columns), "↓": by(() => layout.columns) }],
+  [
+    "Move through the pages",
+    { "←": by(() => -1), "→": by(() => 1), "↑": by(() => -layout.columns), "↓": by(() => layout.columns) },
+  ],
   ["Previous or next document", { "[": (desk) => toDocument(desk, -1), "]": (desk) => toDocument(desk, 1) }],
   ["Go to a page", { G: into("#go") }],
   ["View at full size", { V: (desk) => setZoom(desk, desk.zoom ? null : 1) }],
-  ["Larger or smaller, at full size", { "+": (desk) => desk.zoom && zoomBy(desk, 1), "-": (desk) => desk.zoom && zoomBy(desk, -1) }],
+  [
+    "Larger or smaller, at full size",
+    { "+": (desk) => desk.zoom && zoomBy(desk, 1), "-": (desk) => desk.zoom && zoomBy(desk, -1) },
+  ],
   ["Undo, redo", { Z: undo, "Shift Z": redo }],
   ["Confirm, and then open the next bundle", { "Ctrl Enter": confirmOrGoOn }],
   ["Download", { D: (desk) => desk.download() }],
@@ -52,7 +62,8 @@ function confirmOrGoOn(desk) {
 }
 
 export function showShortcuts() {
-  const row = ([text, keys]) => html`<dt>${Object.keys(keys).map((key) => html`<kbd>${key}</kbd> `)}</dt><dd>${text}</dd>`;
+  const row = ([text, keys]) =>
+    html`<dt>${Object.keys(keys).map((key) => html`<kbd>${key}</kbd> `)}</dt><dd>${text}</dd>`;
   showDialog({ title: "Keyboard shortcuts", no: "Close", body: () => html`<dl>${SHORTCUTS.map(row)}</dl>` });
 }
 

@@ -39,9 +39,10 @@ export const submitting = (action) => (event) => {
 
 export const Icon = ({ name }) => html`<svg aria-hidden="true"><use href="#i-${name}" /></svg>`;
 
-export const Pill = ({ tone, children, ...rest }) => html`<span class=${classes("pill", tone)} ...${rest}>${children}</span>`;
+export const Pill = ({ tone, children, ...rest }) =>
+  html`<span class=${classes("pill", tone)} ...${rest}>${children}</span>`;
 
-/** With a `label`, it shows only its icon. Unlike `disabled`, `off` lets it keep the focus when its press turns it off. */
+/** With a `label`, it shows only its icon. Unlike `disabled`, `off` lets it keep the focus. */
 export function Button({ icon, label, hint, off = false, onPress, class: look, children, ...rest }) {
   return html`<button type="button" class=${classes(look, label && "icon")} aria-label=${label} title=${label ?? ""}
     aria-disabled=${off} onClick=${(event) => off || onPress(event)} ...${rest}>

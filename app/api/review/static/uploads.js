@@ -56,7 +56,10 @@ export function retry(entry) {
 
 export function cancel(entry) {
   live.get(entry.id)?.stop?.abort();
-  const error = entry.share === 1 ? "You cancelled it, but it may have arrived. Sending it again will not double it." : "You cancelled it.";
+  const error =
+    entry.share === 1
+      ? "You cancelled it, but it may have arrived. Sending it again will not double it."
+      : "You cancelled it.";
   update(entry, { state: "unsent", error, isCancelled: true });
   sendMore();
 }
@@ -81,7 +84,8 @@ function release({ id }) {
 
 function sendMore() {
   const free = AT_ONCE - uploads.filter((entry) => entry.state === "sending").length;
-  for (const entry of uploads.filter((each) => each.state === "waiting" && canBeSent(each)).slice(0, Math.max(0, free))) send(entry);
+  for (const entry of uploads.filter((each) => each.state === "waiting" && canBeSent(each)).slice(0, Math.max(0, free)))
+    send(entry);
 }
 
 /** A protected file cannot wait as a job, because its password is never stored. It is split while we wait. */
@@ -90,7 +94,8 @@ export async function send(entry, password = null) {
   // A second try must ask for just what the first did.
   update(entry, { state: "sending", error: null, isCancelled: false, options: entry.options ?? { ...options } });
   const form = new FormData();
-  for (const [name, value] of Object.entries({ ...entry.options, file: live.get(entry.id).file })) form.set(name, value);
+  for (const [name, value] of Object.entries({ ...entry.options, file: live.get(entry.id).file }))
+    form.set(name, value);
   if (password) form.set("password", password);
   const onProgress = (share) => Object.assign(entry, { share }) && redraw();
   try {
@@ -100,7 +105,11 @@ export async function send(entry, password = null) {
     if (password) passwords.set(bundle.id, password);
     release(entry);
     const { id, status, progress, revision, filename, confirmed, needs_review, password_protected } = bundle;
-    update(entry, { state: "sent", error: null, bundle: { id, status, progress, revision, filename, confirmed, needs_review, password_protected } });
+    update(entry, {
+      state: "sent",
+      error: null,
+      bundle: { id, status, progress, revision, filename, confirmed, needs_review, password_protected },
+    });
     onArrival();
   } catch (problem) {
     if (!signal.aborted) fail(entry, problem);
@@ -108,10 +117,11 @@ export async function send(entry, password = null) {
   sendMore();
 }
 
-const mayPass = (problem) => problem.code === "unreachable" || [408, 429].includes(problem.status) || problem.status >= 500;
+const mayPass = (problem) =>
+  problem.code === "unreachable" || [408, 429].includes(problem.status) || problem.status >= 500;
 
 async function persistently(entry, sendOnce) {
-  for (let tries = 0; ; ) {
+  for (let tries = 0; ;) {
     try {
       return await sendOnce();
     } catch (problem) {
@@ -135,7 +145,8 @@ function fail(entry, problem) {
 export async function follow() {
   const sent = uploads.filter((entry) => entry.state === "sent");
   const found = await summaries(sent.map((entry) => entry.bundle.id));
-  for (const entry of sent) Object.assign(entry, found.has(entry.bundle.id) ? { bundle: found.get(entry.bundle.id) } : { state: "deleted" });
+  for (const entry of sent)
+    Object.assign(entry, found.has(entry.bundle.id) ? { bundle: found.get(entry.bundle.id) } : { state: "deleted" });
   if (sent.length) update({}, {});
 }
 
@@ -162,24 +173,37 @@ export async function applyOptions(entry) {
 export async function resumeUploads(arrived) {
   onArrival = arrived;
   const claimed = new Set();
-  otherTabs.onmessage = ({ data }) => (data ? data.forEach((id) => claimed.add(id)) : otherTabs.postMessage(uploads.map(({ id }) => id)));
+  otherTabs.onmessage = ({ data }) =>
+    data ? data.forEach((id) => claimed.add(id)) : otherTabs.postMessage(uploads.map(({ id }) => id));
   otherTabs.postMessage(null);
   const earlier = uploads.filter((entry) => !["sent", "deleted", "refused"].includes(entry.state));
   for (const entry of earlier) if (entry.state === "sending") entry.state = "waiting";
   const files = new Map(await entries(held).catch(() => []));
   for (const entry of earlier) {
     if (files.has(entry.id)) live.set(entry.id, { file: files.get(entry.id) });
-    else update(entry, { state: "unsent", error: "The page was reloaded before this file was known to have arrived. Look for it below, or add it again." });
+    else
+      update(entry, {
+        state: "unsent",
+        error: "The page was reloaded before this file was known to have arrived. Look for it below, or add it again.",
+      });
   }
   sendMore();
   await pause(ROLL_CALL_SECONDS);
   for (const [id, file] of await entries(held).catch(() => [])) {
     if (!files.has(id) || claimed.has(id) || uploads.some((entry) => entry.id === id)) continue;
     live.set(id, { file });
-    uploads.push({ id, name: file.name, state: "unsent", isCancelled: true, error: "Its tab was closed before it had been sent." });
+    uploads.push({
+      id,
+      name: file.name,
+      state: "unsent",
+      isCancelled: true,
+      error: "Its tab was closed before it had been sent.",
+    });
   }
   update({}, {});
 }
 
-addEventListener("online", () => uploads.filter((entry) => entry.state === "unsent" && !entry.isCancelled && canBeSent(entry)).forEach(retry));
+addEventListener("online", () =>
+  uploads.filter((entry) => entry.state === "unsent" && !entry.isCancelled && canBeSent(entry)).forEach(retry),
+);
 addEventListener("beforeunload", (event) => uploads.some(isUnderWay) && event.preventDefault());

@@ -33,14 +33,18 @@ export function titleOf(plan, document) {
 
 export function whyNoDocument({ start, end }) {
   const pages = pageList(Array.from({ length: end - start }, (_, index) => start + index));
-  const subject = end - start > 1 ? `Pages ${pages} are left out or moved, so they make` : `Page ${pages} is left out or moved, so it makes`;
+  const subject =
+    end - start > 1
+      ? `Pages ${pages} are left out or moved, so they make`
+      : `Page ${pages} is left out or moved, so it makes`;
   return `${subject} no document.`;
 }
 
 export function chanceAt(plan, position) {
   const boundary = plan.boundaries.get(position);
   if (position === 0) return "The first page always starts a document.";
-  if (!boundary) return plan.empty.has(position) ? `Page ${position + 1} has no content.` : "This place was not scored.";
+  if (!boundary)
+    return plan.empty.has(position) ? `Page ${position + 1} has no content.` : "This place was not scored.";
   // Its chance says only that the limit left no choice.
   if (boundary.reasons.includes("max_pages")) return "";
   return `Chance that page ${position + 1} starts a new document: ${percent(boundary.probability)}.`;
@@ -51,7 +55,8 @@ function myVersion([key, value]) {
   if (what === "cut") return `You had ${value ? "a" : "no"} cut here.`;
   if (what === "drop") return `You had page ${page + 1} ${value ? "left out" : "in its document"}.`;
   if (what === "turn") return `You had page ${page + 1} ${value ? `turned by ${value}°` : "not turned"}.`;
-  if (what === "move") return `You had page ${page + 1} ${value === null ? "in its place" : `next to page ${Math.round(value) + 1}`}.`;
+  if (what === "move")
+    return `You had page ${page + 1} ${value === null ? "in its place" : `next to page ${Math.round(value) + 1}`}.`;
   return `You had ${value ? `“${value}”` : "nothing"} as its ${FIELD_NAMES[what].toLowerCase()}.`;
 }
 
@@ -73,7 +78,11 @@ export function headline(plan, position) {
   if (plan.get("move", position) !== null && !plan.get("drop", position)) {
     return `Page ${position + 1} is moved to document ${plan.documentOf(position).number}`;
   }
-  return !position ? "Start of the bundle" : plan.get("cut", position) ? `Cut between pages ${pages}` : `Pages ${pages} are joined`;
+  return !position
+    ? "Start of the bundle"
+    : plan.get("cut", position)
+      ? `Cut between pages ${pages}`
+      : `Pages ${pages} are joined`;
 }
 
 export function describePage(plan, page) {
@@ -81,7 +90,13 @@ export function describePage(plan, page) {
   const [mark, starts] = [plan.markOf(page), page === range.start];
   const place = range.number ? `${starts ? "starts" : "continues"} document ${range.number}` : "makes no document";
   const facts = starts && range.number ? [counted(range.pages.length, "page"), titleOf(plan, range)] : [];
-  const summary = [`Page ${page + 1} ${place}`, ...facts, fateOf(plan, page), plan.get("turn", page) && "turned", MARKS[mark]?.name];
+  const summary = [
+    `Page ${page + 1} ${place}`,
+    ...facts,
+    fateOf(plan, page),
+    plan.get("turn", page) && "turned",
+    MARKS[mark]?.name,
+  ];
   const why = plan.open.includes(page) ? [...concernsAt(plan, page), chanceAt(plan, page), ...signsAt(plan, page)] : [];
   return [`${summary.filter(Boolean).join(", ")}.`, ...why].filter(Boolean).join(" ");
 }

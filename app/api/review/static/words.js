@@ -27,7 +27,8 @@ export function failureText({ code, detail }, status = 0) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-export const percent = (share) => (share > 0.99 ? "over 99%" : share < 0.01 ? "under 1%" : `${Math.round(share * 100)}%`);
+export const percent = (share) =>
+  share > 0.99 ? "over 99%" : share < 0.01 ? "under 1%" : `${Math.round(share * 100)}%`;
 
 export const when = (time) => TIME.format(new Date(time));
 
