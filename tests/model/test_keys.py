@@ -86,17 +86,18 @@ def test_one_customer_s_invoices_are_cut_and_each_is_held_together_across_its_ba
 
 
 def test_stamps_totals_and_the_issuer_s_numbers_are_no_keys():
-    pages = [
-        typed(
+    def page(number, goods):
+        rows = [f"{goods} delivered in week {number + row} {40 * number + 7 * row}.50" for row in range(12)]
+        own = (
             "Alder Tools Ltd",
             "VAT no 552 1098 77",
-            *PROSE,
-            f"Carried forward {900 * n}",
-            f"ALD000{410 + n}",
-            footer=f"Page {n} of 4",
+            *rows,
+            f"Carried forward {900 * number}",
+            f"ALD000{410 + number}",
         )
-        for n in range(1, 5)
-    ]
+        return typed(*own, footer=f"Page {number} of 4")
+
+    pages = [page(*pair) for pair in enumerate(("Hammers", "Saws and blades", "Chisels", "Oak handles"), 1)]
     result = split(pages)
     assert (result.ranges, result.warnings, result.keys) == ([(0, 4)], (), ())
 

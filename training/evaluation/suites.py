@@ -33,7 +33,7 @@ from training.fields.scores import field_figures
 from training.fit.calibration import calibration_error, passing, reliability, review_curve
 from training.metrics import Outcome, cuts_of, summarise
 
-REPORT_VERSION = 1
+REPORT_VERSION = 2
 MAIN_METHOD = Method.DYNAMIC.value
 
 
