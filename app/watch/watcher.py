@@ -4,8 +4,8 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -38,6 +38,7 @@ class Watcher:
     queue: ReviewQueue | None = None
     _in_hand: dict[Path, asyncio.Task[None]] = field(default_factory=dict)
     _retry_at: dict[Path, float] = field(default_factory=dict)
+    _held: set[Path] = field(default_factory=set)
     _interrupted: bool = True
 
     def __post_init__(self) -> None:
@@ -81,9 +82,21 @@ class Watcher:
             await self._follow(self.queue)
 
     def _busy(self) -> set[Path]:
-        return self._in_hand.keys() | self._retry_at.keys()
+        return self._in_hand.keys() | self._retry_at.keys() | self._held
+
+    @contextmanager
+    def _holding(self, path: Path) -> Iterator[None]:
+        """No work starts on a file while another of its name is compared with it."""
+        self._held.add(path)
+        try:
+            yield
+        finally:
+            self._held.remove(path)
 
     def _start(self, path: Path, work: Callable[[], Awaitable[None]]) -> None:
+        if path in self._held:
+            return
+
         async def attempt() -> None:
             try:
                 await work()
@@ -111,10 +124,13 @@ class Watcher:
                 taken = replace(taken, name=before.name, earlier=before.delivered, replaces=before.ticket)
             is_new = not (before and before.digest and before.folder != FAILED)
             if is_new and (namesake := find_namesake(self._folders.ledger, taken.name)):
-                # Either way the file comes up again: when the other is dealt with, or when it has settled anew.
-                if namesake.place in self._in_hand or await asyncio.to_thread(namesake.complete, path, taken):
+                # After either return the file comes up again: when the other is dealt with, or when it has settled.
+                if namesake.place in self._busy():
                     return
-                taken = await self._after(namesake, path, taken)
+                with self._holding(namesake.place):
+                    if await asyncio.to_thread(namesake.complete, path, taken):
+                        return
+                    taken = await self._after(namesake, path, taken)
             await self._split_or_set_aside(path, arrival, taken)
 
     async def _after(self, namesake: Namesake, path: Path, taken: Taken) -> Taken:

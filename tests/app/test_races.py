@@ -59,3 +59,10 @@ def test_idempotency_key_is_refused_with_another_file_or_other_options(server):
         assert named in refusal.json()["detail"]
     assert server.submit(PDF, "renamed.pdf", headers=key, method="page-number").json()["id"] == first
     assert server.client.get("/bundles").json()["total"] == total
+
+
+def test_idempotency_key_still_gives_a_job_that_was_split_again_with_other_options(server):
+    key = {"Idempotency-Key": "split-again"}
+    first = server.ended(server.submit(PDF, headers=key, method="page-number").json()["id"])["id"]
+    server.client.post(f"/bundles/{first}/split", json={"blank_pages": "drop"}).raise_for_status()
+    assert server.submit(PDF, headers=key, method="page-number").json()["id"] == first

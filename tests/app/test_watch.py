@@ -131,16 +131,17 @@ def with_another_page(pdf):
 @pytest.mark.parametrize("mode", ["ab", "wb"])
 def test_scanner_that_opens_its_path_again_gets_the_whole_file_split_and_is_told_what_came_before(watched, mode):
     folders, start = watched[0], invoices(1)
-    whole, done = with_another_page(start), folders.inbox / f"done/{mode} (2).pdf"
+    whole = with_another_page(start)
     (folders.inbox / f"{mode}.pdf").write_bytes(start)
     wait_for((folders.inbox / f"done/{mode}.pdf").exists)
     [first] = parts_of(folders, mode)
     first.unlink()
     with (folders.inbox / f"{mode}.pdf").open(mode) as scanner:
         scanner.write(whole[len(start) :] if mode == "ab" else whole)
-    wait_for(lambda: done.exists() or (folders.inbox / "review" / f"{mode}.pdf").exists())
-    original = done if done.exists() else folders.inbox / "review" / f"{mode}.pdf"
-    assert original.read_bytes() == whole
+    # Two pages that are the same may or may not need review.
+    places = [folders.inbox / f"done/{mode} (2).pdf", folders.inbox / f"review/{mode}.pdf"]
+    [original] = wait_for(lambda: list(filter(Path.exists, places)))
+    assert (original.read_bytes(), len(page_texts(original))) == (whole, 2)
     assert first.name in Path(f"{original}.txt").read_text().split("had been delivered before")[1]
 
 
