@@ -162,6 +162,28 @@ def test_bundle_that_has_lost_its_archive_gets_it_back_by_a_confirmation(server)
     assert pages_of(server, put(server, bundle).json()) == [[0, 1], [2], [3, 4, 5]]
 
 
+def test_attachment_without_an_owner_stays_beside_the_parts_through_corrections(server):
+    with pikepdf.open(io.BytesIO(PDF)) as pdf:
+        pdf.attachments["pay-list.csv"] = pikepdf.AttachedFileSpec(pdf, b"1,2", filename="pay-list.csv")
+        pdf.save(file := io.BytesIO())
+    bundle = split(server, file.getvalue())
+    for correction in ({}, {"ranges": ranges_of(2, 4)}):
+        result = put(server, bundle, **correction).json()
+        assert (result["attachments"], result["warnings"]) == (["attachments/1-pay-list.csv"], bundle["warnings"])
+        assert parts_of(server, result)["attachments/1-pay-list.csv"] == b"1,2"
+
+
+@pytest.mark.anyio
+async def test_search_counts_and_kinds_work_on_each_database(database_url, in_process):
+    client, _ = await in_process(database_url=database_url)
+    bundle = (await client.post("/split", files={"file": ("a_1%.pdf", invoices(1))}, data={"ranges": "[[0,1]]"})).json()
+    for documents in ([{}], [{"kind": "Rota", "issuer": "Søren Müller"}]):
+        await client.put(f"/bundles/{bundle['id']}/ranges", json={"ranges": [[0, 1]], "documents": documents})
+        assert ("rota" in (await client.get("/kinds")).json()["items"]) == bool(documents[0])
+    counts = [(await client.get("/counts", params={"q": words})).json() for words in ("SØREN muller 1%", "%a")]
+    assert [(count["all"], count["confirmed"]) for count in counts] == [(1, 1), (0, 0)]
+
+
 def test_downloads_of_an_earlier_revision_are_refused(server):
     bundle = split(server)
     put(server, bundle, ranges=[[0, 6]])
@@ -174,6 +196,10 @@ def test_bundle_is_split_again_with_some_other_options_and_stays_in_the_queue(se
     url = f"/bundles/{bundle['id']}"
     refused = server.client.post(f"{url}/split", json={"document_count": 2})
     assert (refused.json()["code"], server.bundle(bundle["id"])) == ("contradictory_constraints", bundle)
+
+    for faulty in ({"cut_before": 1}, {"join_before": None}, {"name": "\ud800"}, {"key": "a\ud800"}, {"file": "x"}):
+        headers = {"Content-Type": "application/json"}
+        assert server.client.post(f"{url}/split", content=json.dumps(faulty), headers=headers).status_code == 422
 
     changed = {"max_pages": None, "method": "page-number", "blank_pages": "drop"}
     result = server.client.post(f"{url}/split", json=changed, headers={"If-Match": '"1"'}).json()

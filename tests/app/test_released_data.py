@@ -65,6 +65,12 @@ def test_bundles_and_their_downloads_are_as_they_were(upgraded):
     assert upgraded.client.get(f"/bundles/{plain}/pages/5/preview").headers["content-type"] == "image/jpeg"
 
 
+def test_bundles_are_found_by_their_documents(upgraded):
+    plain = upgraded.before["bundles"]["plain"]
+    words = f"{plain['filename']} {plain['documents'][-1]['reference']}".upper()
+    assert plain["id"] in [item["id"] for item in upgraded.client.get("/bundles", params={"q": words}).json()["items"]]
+
+
 def test_examples_are_as_they_were(upgraded):
     assert holds(upgraded.admin.get("/admin/examples").json()["items"], upgraded.before["examples"])
     with zipfile.ZipFile(io.BytesIO(upgraded.admin.get("/admin/examples/archive").content)) as archive:

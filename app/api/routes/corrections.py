@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header
 from fastapi.responses import Response
-from pydantic import ConfigDict, create_model
+from pydantic import ConfigDict, Field, create_model
 
 from app.api.context import TheService
 from app.api.routes.bundles import Password, versioned
 from app.api.uploads import SplitForm
+from app.options import PAGE_LISTS
 from app.schemas.bundles import BundleResult
 from app.schemas.corrections import Correction
 from app.service import corrections
@@ -23,9 +24,11 @@ _OPTIONS: dict[str, Any] = {
     for name, field in SplitForm.model_fields.items()
     if name not in ("file", "password", "metadata")
 }
-Options = create_model(
-    "Options", __doc__="The options of `POST /split`, as JSON.", __config__=ConfigDict(extra="forbid"), **_OPTIONS
-)
+# A form also takes a list of pages written as text, which JSON has no need of.
+_OPTIONS |= {name: (list[int], Field([], description=_OPTIONS[name][1].description)) for name in PAGE_LISTS}
+# With a length to check, pydantic also refuses half of a surrogate pair, which JSON can carry.
+_CONFIG = ConfigDict(extra="forbid", str_max_length=10_000)
+Options = create_model("Options", __doc__="The options of `POST /split`, as JSON.", __config__=_CONFIG, **_OPTIONS)
 
 
 def _seen(
