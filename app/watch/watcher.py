@@ -125,7 +125,7 @@ class Watcher:
             is_new = not (before and before.digest and before.folder != FAILED)
             if is_new and (namesake := find_namesake(self._folders.ledger, taken.name)):
                 # After either return the file comes up again: when the other is dealt with, or when it has settled.
-                if namesake.place in self._busy():
+                if namesake.place in self._in_hand.keys() | self._held:
                     return
                 with self._holding(namesake.place):
                     if await asyncio.to_thread(namesake.complete, path, taken):
