@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 48, 64
 
+# The text and confidence that OCR gave for each picture of a line on one page, by the picture's digest.
+Readings = dict[bytes, tuple[str, float]]
+
 
 class Cell(NamedTuple):
     """Words of a line with no wide gap between them, such as one column's."""

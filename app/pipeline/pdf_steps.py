@@ -1,13 +1,14 @@
 """What runs inside the PDF processes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery, Packed, pack
@@ -28,8 +29,9 @@ from pdfio.errors import PdfError
 from pdfio.export import export_parts
 from pdfio.intake import admit as intake
 from pdfio.limits import Limits
+from pdfio.page import Readings
 from pdfio.preview import Previews, render_preview
-from pdfio.reader import ReadOptions, each_page
+from pdfio.reader import OnPage, ReadOptions, each_page
 from pdfio.reader.bookmarks import read_bookmarks
 from pdfio.reader.finishing import Finishing
 from pdfio.separators import separator_sheet
@@ -48,20 +50,35 @@ def admit(upload: Path, workdir: Path, password: str | None, limits: Limits) -> 
         return intake.admit(upload, workdir, password, limits)
 
 
-def read(path: Path, start: int, stop: int, options: ReadOptions) -> tuple[int, bytes]:
-    """The profiles of the first pages of `pages[start:stop]`."""
+class Slice(NamedTuple):
+    """Pickled `profiles`, and by page what OCR has read, which a closer look need not read again."""
+
+    profiles: bytes
+    readings: dict[int, Readings]
+
+
+def read(
+    path: Path,
+    start: int,
+    stop: int,
+    options: ReadOptions,
+    earlier: Mapping[int, Readings] | None = None,
+    on_page: OnPage | None = None,
+) -> tuple[int, Slice]:
+    """The first pages of `pages[start:stop]`."""
+    readings = dict(earlier or {})
     with _reading(path):
-        return take_slice(each_page(path, start, stop, options), profile_page)
+        count, profiles = take_slice(each_page(path, start, stop, options, on_page, readings), profile_page)
+    return count, Slice(profiles, {page: readings[page] for page in range(start, start + count) if readings[page]})
 
 
 def read_and_finish(
     path: Path, start: int, stop: int, options: ReadOptions, upright: bool, add_text: bool
-) -> tuple[int, tuple[bytes, Finished]]:
+) -> tuple[int, tuple[Slice, Finished]]:
     """The same profiles as `read` gives, and what makes those pages ready to file. Each page is drawn once for both."""
     finishing = Finishing(options, upright, add_text)
-    with _reading(path):
-        count, profiles = take_slice(each_page(path, start, stop, options, finishing.look_at), profile_page)
-    return count, (profiles, Finished(finishing.turns, finishing.text_layers))
+    count, piece = read(path, start, stop, options, on_page=finishing.look_at)
+    return count, (piece, Finished(finishing.turns, finishing.text_layers))
 
 
 def bookmarks(path: Path, password: str | None) -> tuple[Bookmark, ...]:

@@ -1,7 +1,8 @@
 """The steps of one bundle, as the parent process sees them: each hands its work to the workers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,10 @@ from model.fields.documents import with_fields
 from model.values import Document, Gap, Split, SplitOptions
 from pdfio.bookmark import Bookmark
 from pdfio.options import ReadOptions
+from pdfio.page import Readings
+
+# In pages. Each slice of a run that is read again is sent the earlier readings of the whole run.
+_LONGEST_RUN = 20
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,13 @@ class Profiles:
 
     slices: Sequence[bytes]
     pages: Sequence[int]
+    readings: Mapping[int, Readings]
     closer: Closer = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, slices: Sequence[pdf_steps.Slice], pages: Sequence[int]) -> "Profiles":
+        readings = {page: lines for piece in slices for page, lines in piece.readings.items()}
+        return cls([piece.profiles for piece in slices], pages, readings)
 
 
 @dataclass(frozen=True)
@@ -52,10 +63,10 @@ class Steps:
 
     async def read(self, pages: Sequence[int], on_pages: OnPages | None = None) -> Profiles:
         """`pages` are in rising order."""
-        slices: list[bytes] = []
+        slices: list[pdf_steps.Slice] = []
         for run in runs_of(pages):
             slices += await self._in_slices(pdf_steps.read, run, self._reading, on_pages)
-        return Profiles(slices, pages)
+        return Profiles.joined(slices, pages)
 
     async def read_and_finish(self, pages: range, on_pages: OnPages | None = None) -> tuple[Profiles, Finished]:
         order = self.delivery.order
@@ -63,7 +74,7 @@ class Steps:
         if not any(wanted):
             return await self.read(pages, on_pages), Finished()
         both = await self._in_slices(pdf_steps.read_and_finish, pages, self._reading, on_pages, wanted)
-        return Profiles([piece for piece, _ in both], pages), Finished.joined([finished for _, finished in both])
+        return Profiles.joined([piece for piece, _ in both], pages), Finished.joined([finished for _, finished in both])
 
     async def decide(
         self, profiles: Profiles, options: SplitOptions, marks: Sequence[Bookmark]
@@ -72,7 +83,7 @@ class Steps:
         if not options.uses_model:
             return await self.run(pdf_steps.split_by_rule, profiles.slices, options, marks), None, profiles
         scored = await self.models.call(model_steps.split, profiles.slices, self.checkpoint, options, None, marks)
-        if closer := await self._read_closely(scored.read_again):
+        if closer := await self._read_closely(profiles, scored.read_again):
             scored = await self.models.call(model_steps.split, profiles.slices, self.checkpoint, options, closer, marks)
         for size in scored.batches:
             metrics.BATCH_SIZE.observe(size)
@@ -84,8 +95,9 @@ class Steps:
         """`documents` are those at these `places` among all the bundle's `parts`."""
         delivery, date_order = self.delivery, self.delivery.order.options.date_order
         stated = await self.run(pdf_steps.electronic_invoices, delivery.bundle.path, delivery.password, parts)
+        read_closely = partial(self._read_closely, profiles)
         search = FieldSearch(
-            self.pool, self.budget, profiles.slices, profiles.pages, self._read_closely, self.checkpoint, date_order
+            self.pool, self.budget, profiles.slices, profiles.pages, read_closely, self.checkpoint, date_order
         )
         own = {number: stated[place] for number, place in enumerate(places) if place in stated}
         found = await search.find([parts[place] for place in places], own, profiles.closer)
@@ -103,13 +115,15 @@ class Steps:
         options = self.delivery.order.options
         return replace(self.settings.reading, whole_page=options.names_key, barcodes=options.key_pattern is not None)
 
-    async def _read_closely(self, pages: Sequence[int]) -> Closer:
-        waiting, closer = iter(runs_of(pages)), dict[int, list[bytes]]()
-        reading = replace(self.settings.reading, closely=True)
+    async def _read_closely(self, profiles: Profiles, pages: Sequence[int]) -> Closer:
+        waiting = (run[at : at + _LONGEST_RUN] for run in runs_of(pages) for at in range(0, len(run), _LONGEST_RUN))
+        reading, closer = replace(self.settings.reading, closely=True), dict[int, list[bytes]]()
 
         async def look_again() -> None:
             for run in waiting:
-                closer[run.start] = await self._in_slices(pdf_steps.read, run, reading)
+                earlier = {page: profiles.readings.get(page, {}) for page in run}
+                slices = await self._in_slices(pdf_steps.read, run, reading, more=(earlier,))
+                closer[run.start] = [piece.profiles for piece in slices]
 
         await together([look_again() for _ in range(self.pool.size)])
         return closer

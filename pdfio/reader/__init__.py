@@ -14,7 +14,7 @@ import pypdfium2 as pdfium
 from pdfio.backends.pdfium import Grey, fitted_size, open_document, render_grey
 from pdfio.errors import PdfError
 from pdfio.options import ReadOptions
-from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page
+from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page, Readings
 from pdfio.reader.flattening import flattened_page
 from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden, is_only_a_stamp
 from pdfio.reader.scan_thumbnail import scan_thumbnail
@@ -48,15 +48,25 @@ def read_pages(
 
 
 def each_page(
-    path: Path, start: int, stop: int | None, options: ReadOptions, on_page: OnPage | None = None
+    path: Path,
+    start: int,
+    stop: int | None,
+    options: ReadOptions,
+    on_page: OnPage | None = None,
+    readings: dict[int, Readings] | None = None,
 ) -> Generator[Page, None, None]:
-    """The same pages one at a time, for a caller that may stop early."""
+    """The same pages one at a time, for a caller that may stop early.
+
+    `readings` gains what OCR makes of each page. Given again, it spares reading the same lines twice.
+    """
+    readings = {} if readings is None else readings
     with open_document(path, options.password) as pdf:
         for index in range(len(pdf))[start:stop]:
             page, annotated = flattened_page(pdf, index)
             layouts: list[Layout] = []
+            known = readings.setdefault(index, {})
             read = _read_page(
-                page, options, partial(_read_picture, page, options, _neighbours(pdf, index), layouts.append)
+                page, options, partial(_read_picture, page, options, _neighbours(pdf, index), layouts.append, known)
             )
             if on_page:
                 on_page(index, page, read, layouts[0] if layouts else None)
@@ -103,14 +113,18 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions, read_picture: Callabl
 
 
 def _read_picture(
-    page: pdfium.PdfPage, options: ReadOptions, facing: Iterable[Grey], on_layout: "Callable[[Layout], None]"
+    page: pdfium.PdfPage,
+    options: ReadOptions,
+    facing: Iterable[Grey],
+    on_layout: "Callable[[Layout], None]",
+    readings: Readings,
 ) -> Page:
     try:
         from pdfio.scan.read import read_scan
     except ImportError as error:
         detail = f"Scanned pages need OpenCV, which cannot be loaded: {error}. Reinstall Unbundle."
         raise PdfError("ocr_unavailable", detail) from error
-    return read_scan(page_picture(page), page.get_size(), options, facing, on_layout)
+    return read_scan(page_picture(page), page.get_size(), options, facing, on_layout, readings)
 
 
 def page_picture(page: pdfium.PdfPage) -> Grey:

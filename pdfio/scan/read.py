@@ -1,18 +1,19 @@
 """A page's picture as a `Page`."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from pdfio.backends.pdfium import Box, Grey
 from pdfio.options import ReadOptions
-from pdfio.page import Line, Page
+from pdfio.page import Line, Page, Readings
 from pdfio.scan.blanks import written_sheet
 from pdfio.scan.cleanup import CleanScan, level_sheet
 from pdfio.scan.ocr_budget import choose_excerpts
 from pdfio.scan.orientation import Layout, upright_layout
-from pdfio.scan.recogniser import load_recogniser
+from pdfio.scan.recogniser import Recogniser, load_recogniser
 from pdfio.scan.segments import Segment
 from pdfio.separators import is_separator
 
@@ -26,10 +27,14 @@ def read_scan(
     options: ReadOptions,
     facing: Iterable[Grey] = (),
     on_layout: Callable[[Layout], None] | None = None,
+    readings: Readings | None = None,
 ) -> Page:
     """`size` is the picture's width and height in points. `facing` gives the pages that may be its other side."""
+
+    def recogniser() -> Recogniser:
+        return replace(load_recogniser(options.ocr_model), readings=readings)
+
     sheet = level_sheet(pixels)
-    recogniser = partial(load_recogniser, options.ocr_model)
     if (written := written_sheet(sheet, recogniser, facing)) is None:
         return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
     layout = upright_layout(written, recogniser())

@@ -1,5 +1,6 @@
 """Read one line of text from its picture, with a PP-OCR recogniser in ONNX Runtime."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -13,6 +14,7 @@ from pdfio.backends.graph_cache import cached_graph
 from pdfio.backends.onnx import onnx_session
 from pdfio.backends.pdfium import Grey
 from pdfio.errors import PdfError
+from pdfio.page import Readings
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -30,15 +32,28 @@ class Recognised(NamedTuple):
 
 @dataclass(frozen=True)
 class Recogniser:
-    """`margin` is the blank rows that the network expects above and below the ink, out of `height`."""
+    """`margin` is the blank rows that the network expects above and below the ink, out of `height`.
+
+    With `readings`, it adds to them, and does not run the network on a picture that they have.
+    """
 
     session: "InferenceSession"
     alphabet: list[str]
     height: int
     margin: int
+    readings: Readings | None = None
 
     def read(self, line: Grey) -> Recognised:
         """Read dark text on white, cropped to the top and bottom of its ink."""
+        if self.readings is None:
+            return self._run(line)
+        digest = hashlib.sha256(str(line.shape).encode() + line.tobytes()).digest()
+        if digest not in self.readings:
+            text, confidence = self._run(line)
+            self.readings[digest] = text, confidence
+        return Recognised(*self.readings[digest])
+
+    def _run(self, line: Grey) -> Recognised:
         ink_height = self.height - 2 * self.margin
         width = min(max(round(_even_width(line) * ink_height), 1), _MOST_WIDTH)
         pixels = np.ones((1, 3, self.height, max(width + 8, _LEAST_WIDTH)), np.float32)
