@@ -3,7 +3,9 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
+from zlib import crc32
 
 from model.fields.layout import Cell, Layout
 from model.fields.meanings import KINDS, Meanings, is_unspaced, meanings, words_of
@@ -15,16 +17,9 @@ _WORD = re.compile(r"\S+")
 _LABEL_WORDS, _UNSPACED_LABEL_CHARACTERS = 5, 20
 # As a share of the page's width.
 _SLACK = 0.01
+_SHAPES = str.maketrans(digits + ascii_uppercase + ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26)
 _TOPS = (0.06, 0.12, 0.2, 0.3, 0.45, 0.65, 0.88)
 _SIZES = (0.8, 1.12, 1.35, 1.8)
-
-
-class Candidate(NamedTuple):
-    """Candidates with one `key` are the same answer, perhaps spelt differently. The choice of nothing has no value."""
-
-    value: str | None
-    key: str
-    features: list[str]
 
 
 class Label(NamedTuple):
@@ -36,6 +31,16 @@ class Label(NamedTuple):
 
 
 NO_LABEL = Label("none", [], frozenset())
+
+
+class Candidate(NamedTuple):
+    """Candidates with one `key` are the same answer, perhaps spelt differently. The choice of nothing has no value."""
+
+    value: str | None
+    key: str
+    features: list[str]
+    cell: Cell | None = None
+    label: Label = NO_LABEL
 
 
 def nothing(*features: str) -> Candidate:
@@ -54,15 +59,25 @@ def place(cell: Cell, page: int) -> list[str]:
     return [f"top {bisect(_TOPS, cell.top)}", f"size {bisect(_SIZES, cell.size)}", across]
 
 
-def exact_place(cell: Cell, label: Label = NO_LABEL) -> list[str]:
-    """What finds a value again on the same template. Only a taught template has weights for these."""
+def on_a_template(candidate: Candidate) -> Candidate:
+    """With the features that find a value again on paper of the same layout. Only a taught template weighs these."""
+    value, key, features, cell, label = candidate
+    if not value or not cell:
+        return candidate
     row = round(cell.top * 60)
-    return [
+    exact = [
         f"@row {row}",
         f"@start {round(cell.left * 25)} {row}",
         f"@end {round(cell.right * 25)} {row}",
         f"@label {' '.join(label.words)}",
+        f"@shape {shape_of(value)[:20]}",
+        f"@value {crc32(key.encode())}",
     ]
+    return candidate._replace(features=features + exact)
+
+
+def shape_of(text: str) -> str:
+    return text.translate(_SHAPES)
 
 
 def labels_of(layout: Layout, cell: Cell, start: int, end: int, wanted: Meanings) -> tuple[Label, Label]:
@@ -87,7 +102,7 @@ def labels_of(layout: Layout, cell: Cell, start: int, end: int, wanted: Meanings
 
 
 def _label_above(layout: Layout, cell: Cell, left: float, right: float) -> Label | None:
-    above = layout.above(cell, 3, (left - _SLACK, right + _SLACK))
+    above = layout.above(cell, 4, (left - _SLACK, right + _SLACK))
     if not above or above.has_digit:
         return None
     if len(above.words) <= 4:

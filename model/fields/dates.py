@@ -4,7 +4,7 @@ import datetime
 import re
 from collections import Counter
 
-from model.fields.candidates import Candidate, exact_place, kind_group, label_meanings, labels_of, nothing, place, step
+from model.fields.candidates import Candidate, kind_group, label_meanings, labels_of, nothing, place, step
 from model.fields.paper import Paper
 from model.fields.printed_dates import PrintedDate
 from model.values import DateOrder
@@ -27,7 +27,27 @@ _AMERICAN_PHONE = re.compile(r"\d{3}(?:\) ?|[-.])\d{3}[-.]\d{4}\b")
 _AMERICAN_TIME = re.compile(r":\d\d ?[AP]M")
 _UNPADDED = re.compile(r"(?:\d\d/)?\d/")
 _BRITISH_POSTCODE = re.compile(r" [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
-_ENGLISH = frozenset({"the", "and", "of", "for", "your", "invoice", "amount", "number", "payment", "address", "name"})
+_ENGLISH = frozenset(
+    {
+        "the",
+        "and",
+        "of",
+        "for",
+        "your",
+        "invoice",
+        "amount",
+        "number",
+        "payment",
+        "address",
+        "name",
+        "revised",
+        "product",
+        "due",
+        "by",
+        "with",
+        "order",
+    }
+)
 _DAY_FIRST_WORDS = frozenset(
     {"vat", "gst", "gstin", "abn", "iban", "pty", "pvt", "pte", "gmbh", "cheque", "eur", "gbp", "inr"}
 )
@@ -50,7 +70,6 @@ def date_candidates(paper: Paper, kind: str, order: DateOrder) -> list[Candidate
         telling = [meaning for meaning in means if meaning in _WANTED or "kind" in meaning]
         features = [
             *place(cell, page),
-            *exact_place(cell, label),
             *(f"label {meaning}" for meaning in means),
             *(f"label {meaning} in {group}" for meaning in telling),
             *(f"other label {meaning}" for meaning in other.means & _WANTED),
@@ -86,7 +105,9 @@ def date_candidates(paper: Paper, kind: str, order: DateOrder) -> list[Candidate
                 if one is not date
             ),
         }
-        candidates.append(Candidate(value, value, features + [name for name, holds in flags.items() if holds]))
+        candidates.append(
+            Candidate(value, value, features + [name for name, holds in flags.items() if holds], cell, label)
+        )
         seen.add(value)
     return [nothing(f"in {group}", f"pages {step(paper.length, (2, 3, 6))}"), *candidates]
 
@@ -115,11 +136,12 @@ def shown_order(paper: Paper) -> DateOrder | None:
 def order_candidates(paper: Paper) -> list[Candidate]:
     """The two orders, with the signs of where the document comes from."""
     text, forms = paper.first.text, {dated.date.form for dated in paper.dates}
-    language = "english" if len(_ENGLISH & paper.words) > 1 else "not english"
+    english = len(_ENGLISH & paper.words) > 1
+    language = "english" if english else "not english"
     by_day, by_month = (_days_spanned(paper, order) for order in (DateOrder.DMY, DateOrder.MDY))
     flags = {
-        "american address": _AMERICAN_ADDRESS.search(text),
-        "american phone": _AMERICAN_PHONE.search(text),
+        "american address": english and _AMERICAN_ADDRESS.search(text),
+        "american phone": english and _AMERICAN_PHONE.search(text),
         "american time": _AMERICAN_TIME.search(text),
         "closer by month first": 2 * by_month < by_day,
         "closer by day first": 2 * by_day < by_month,

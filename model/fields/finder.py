@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from model.fields.candidates import Candidate, plain
+from model.fields.candidates import Candidate, on_a_template, plain
 from model.fields.dates import date_candidates, order_candidates, reading, shown_order
 from model.fields.heads import Choice, FieldHeads, KindHead, load_heads, ranked
 from model.fields.issuers import issuer_candidates
@@ -18,7 +18,7 @@ from model.values import DateOrder
 
 FIELDS = ("kind", "issuer", "date", "reference", "title")
 # Under this confidence a field is null: a wrong name is worse than none.
-LEAST_CONFIDENCE = {"kind": 0.5, "issuer": 0.55, "date": 0.6, "reference": 0.6, "title": 0.5}
+LEAST_CONFIDENCE = {"kind": 0.5, "issuer": 0.55, "date": 0.6, "reference": 0.5, "title": 0.55}
 # The share of a template's identity that a page needs, to be given what was typed for that template.
 _SAME_IDENTITY = 0.85
 _TYPED_CONFIDENCE = 0.95
@@ -61,8 +61,9 @@ class FieldFinder:
         return guesses | _typed(paper, template)
 
     def _ranked(self, name: str, candidates: Sequence[Candidate], template: Template | None) -> list[Choice]:
-        taught = [template.weights[name]] if template and name in template.weights else []
-        return ranked(candidates, self.heads.rankers[name], *taught)
+        if template and name in template.weights:
+            return ranked(list(map(on_a_template, candidates)), self.heads.rankers[name], template.weights[name])
+        return ranked(candidates, self.heads.rankers[name])
 
     def _calibrated(self, name: str, choices: Sequence[Choice]) -> Choice:
         best = next((choice for choice in choices if choice.value), None)

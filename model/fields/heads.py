@@ -20,6 +20,8 @@ SHIPPED = Path(__file__).parents[1] / "weights" / "fields.safetensors"
 _RECORD_KEY = "unbundle-fields"
 _REMEDY = "Install Unbundle again."
 
+_ZEROS = repeat(0.0)
+
 Weights = Mapping[str, float]
 
 
@@ -28,9 +30,13 @@ class Choice(NamedTuple):
     probability: float
 
 
-def ranked(candidates: Sequence[Candidate], *weights: Weights) -> list[Choice]:
+def ranked(candidates: Sequence[Candidate], weights: Weights, added: Weights | None = None) -> list[Choice]:
     """Each distinct answer in its best spelling, the likeliest first. The probabilities add up to 1."""
-    scores = [sum(sum(map(one.get, candidate.features, repeat(0.0))) for one in weights) for candidate in candidates]
+    scores = [sum(map(weights.get, candidate.features, _ZEROS)) for candidate in candidates]
+    if added:
+        scores = [
+            sum(map(added.get, one.features, _ZEROS), score) for one, score in zip(candidates, scores, strict=True)
+        ]
     best, answers = max(scores), dict[str, Choice]()
     for score, candidate in sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0]):
         value, share = answers.get(candidate.key) or (candidate.value, 0.0)

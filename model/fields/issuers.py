@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
-from zlib import crc32
 
-from model.fields.candidates import Candidate, exact_place, kind_group, label_ending, nothing, place, plain, step
+from model.fields.candidates import Candidate, kind_group, label_ending, nothing, place, plain, step
 from model.fields.layout import Cell, Layout
-from model.fields.meanings import KINDS, is_common, meanings, words_of
-from model.fields.names import has_legal_form, name_key, names_in
+from model.fields.meanings import KINDS, is_common, is_unspaced, meanings, words_of
+from model.fields.names import has_legal_form, name_key, names_in, trimmed
 from model.fields.paper import Paper
 from model.page.lexicon import fold
 
@@ -50,15 +49,16 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
     upper = [cell.size for cell in paper.first.cells[:30] if cell.words and cell.means.isdisjoint(_KINDS)]
     largest, named = max(max(upper, default=1) * 0.97, 1.1), 0
     dated = {one.cell.index for one in paper.dates if not one.page and len(one.cell.words) < 5}
+    addressed = _address_of_a_letter(paper)
     candidates: list[Candidate] = []
     roles: dict[str, set[str]] = {}
     blocks: dict[tuple[int, int], tuple[set[str], list[str]]] = {}
     for page, cell, start, end, how, legal, more in _names(paper, domains):
-        name = f"{cell.text[start:end]} {more}".strip(' ,-–_"“”„')
+        name = trimmed(f"{cell.text[start:end]} {more}")
         whole = not more and len(name) > len(cell.text) - 3
         folded = cell.folded if whole else fold(name)
         words = cell.words if whole else words_of(folded)
-        if sum(map(len, words)) < max(2, len(name) // 2) or "@" in name or "www" in words:
+        if not name or sum(map(len, words)) < max(2, len(name) // 2) or "@" in name or "www" in words:
             continue
         means = cell.means if whole else meanings(folded, words)
         has_form = legal and (how.startswith("legal") or has_legal_form(name, words))
@@ -72,15 +72,13 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
         role, rest, body = _role_within(cell, start, end) or role, cell.text[end:], "body" if is_body else "plain"
         features = [
             *place(cell, page),
-            *exact_place(cell),
-            f"@name {crc32(key.encode())}",
             *neighbours,
             *(f"{side}{one}" for one in role),
             *{"names a kind" if one in _KINDS else f"means {one}" for one in means if not one.startswith("about")},
             f"found as {how}",
             f"{body} in {group}",
             f"{body} nth {step(named if is_body else len(candidates), (1, 2, 3, 6))}",
-            f"words {step(len(words), (2, 3, 5, 7))} {body}",
+            f"words {step(len(name) / 3 if is_unspaced(folded) else len(words), (2, 3, 5, 7))} {body}",
             f"cell words {step(len(cell.words) - len(words), (1, 4, 8))}",
             f"printed {step(squeezed.count(key), (2, 3, 5)) if len(key) > 3 else 0} {body}",
             f"case {_case(name)}",
@@ -89,6 +87,7 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
         flags = {
             "legal form": has_form,
             "only common words": common,
+            "before the greeting": not page and cell.index in addressed,
             "in a date": not page and cell.index in dated and not is_body,
             "in a sentence": len(words) > 3 and not is_body and 2 * sum(map(str.islower, name.split())) > len(words),
             "is the title": key == plain_title,
@@ -109,7 +108,7 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
             "ends a sentence": name[-1] in ".!?" and not has_form,
         }
         roles.setdefault(key, set()).update(one.split()[0] for one in role if "far" not in one)
-        candidates.append(Candidate(name, key, features + [flag for flag, holds in flags.items() if holds]))
+        candidates.append(Candidate(name, key, features + [flag for flag, holds in flags.items() if holds], cell))
         named += is_body
     keys = "\n".join(roles)
     for candidate in candidates:
@@ -138,6 +137,13 @@ def _names(paper: Paper, domains: set[str]) -> Iterator[_Name]:
             yield _Name(0, cell, start := cell.text.index(name), start + len(name), "repeated", False)
 
 
+def _address_of_a_letter(paper: Paper) -> range:
+    """The cells between a letter's date and its greeting."""
+    greeting = next((cell.index for cell in paper.first.cells[:45] if "greeting" in cell.means), 0)
+    dates = [one.cell.index for one in paper.dates if not one.page and one.cell.index < greeting]
+    return range(dates[0] + 1, greeting) if dates else range(0)
+
+
 def _unnamed_domains(paper: Paper, domains: set[str], keys: Collection[str]) -> Iterator[Candidate]:
     """A web address may be all that spells the name in a logo."""
     for domain in sorted(domains):
@@ -149,10 +155,16 @@ def _unnamed_domains(paper: Paper, domains: set[str], keys: Collection[str]) -> 
 
 def _next_line(layout: Layout, cell: Cell) -> Cell | None:
     """The rest of a name that is set on two lines."""
-    if cell.has_digit or len(cell.words) > 6 or cell.means - {"organisation", "place"}:
+    if cell.has_digit or ":" in cell.text or len(cell.words) > 6 or cell.means - {"organisation", "place"}:
         return None
     below = layout.below(cell, 0.6)
-    if not below or below.has_digit or len(below.words) > 6 or abs(below.size - cell.size) > 0.08 * cell.size:
+    if (
+        not below
+        or below.has_digit
+        or ":" in below.text
+        or len(below.words) > 6
+        or abs(below.size - cell.size) > 0.08 * cell.size
+    ):
         return None
     is_body = "organisation" in cell.means | below.means or has_legal_form(f"x {below.text}", below.words)
     return below if (is_body or cell.size > 1.3) and below.means.isdisjoint(_KINDS | {"street"}) else None
@@ -211,7 +223,7 @@ def _surroundings(layout: Layout, cell: Cell) -> tuple[set[str], list[str]]:
             features.append("beside another label")
     over = list(layout.column(cell, 3, upwards=True))
     for distance, other in enumerate(over or filter(None, [layout.above(cell, 5)])):
-        if len(other.words) < 7 and (found := other.means & _ROLES) and (not other.has_digit or not role):
+        if len(other.words) < 7 and (found := other.means & _ROLES) and "number" not in other.means:
             role |= {f"{meaning} {'far ' if distance else ''}above" for meaning in found}
             break
     features.append("starts a block" if not over else "under an address" if over[0].has_digit else "under words")

@@ -51,6 +51,8 @@ class Layout:
         read = [line for line in lines if line.text]
         usual = max(median(line.bottom - line.top for line in read), 0.004) if read else 1
         self.cells: list[Cell] = []
+        self._above: dict[int, Cell | None] = {}
+        self._below: dict[int, Cell | None] = {}
         kept = read if len(read) <= head + foot else read[:head] + read[len(read) - foot :]
         for text, left, top, right, bottom, typeface, _ in _rejoined(kept):
             if text := _tidy(text[:_LONGEST_CELL]):
@@ -86,8 +88,11 @@ class Layout:
 
     def column(self, cell: Cell, count: int, *, upwards: bool) -> Iterator[Cell]:
         """The next cells of the block that this one is in."""
+        known, find = (self._above, self.above) if upwards else (self._below, self.below)
         for _ in range(count):
-            if (following := self.above(cell) if upwards else self.below(cell)) is None:
+            if cell.index not in known:
+                known[cell.index] = find(cell)
+            if (following := known[cell.index]) is None:
                 return
             yield (cell := following)
 
@@ -97,7 +102,7 @@ def _rejoined(lines: Sequence[Line]) -> list[Line]:
     joined: list[Line] = []
     for line in lines:
         last = joined[-1] if joined else line
-        if last is line or line.left - last.right > _WIDEST_SPACE or abs(line.bottom - last.bottom) > _SAME_PLACE:
+        if last is line or abs(line.bottom - last.bottom) > _SAME_PLACE or line.left - last.right > _widest_space(line):
             joined.append(line)
         elif line.left < last.right - _SAME_PLACE:
             if line.text != last.text or line.left - last.left > _SAME_PLACE:
@@ -110,7 +115,14 @@ def _rejoined(lines: Sequence[Line]) -> list[Line]:
     return joined
 
 
+def _widest_space(line: Line) -> float:
+    """Right-to-left lines come in single words whatever the size of their type."""
+    return _WIDEST_SPACE if line.text.isascii() or not _RIGHT_TO_LEFT.search(line.text) else line.bottom - line.top
+
+
 def _level(one: Cell, other: Cell) -> bool:
+    if one.bottom <= other.top or other.bottom <= one.top:
+        return False
     shared = min(one.bottom, other.bottom) - max(one.top, other.top)
     return shared > 0.4 * min(one.bottom - one.top, other.bottom - other.top)
 

@@ -29,12 +29,13 @@ _FORM_WORDS = frozenset(
     for form in listed("legal_forms", side)
     for word in (plain(form), fold(form).split()[0])
 ) | {"s", "a", "e", "b", "n", "z", "o", "d", "l", "sp", "spol"}
-_BETWEEN = re.compile(r" ?[|·•●▪♦∙*;:©] ?| [-–—/] |--+|[,(] ?| ?\)|(?<=\w)[–—](?=\w)| <")
+_BETWEEN = re.compile(r" ?[|·•●▪♦∙*;:©] ?| [-–—/] |--+|[,(] ?| ?\)|(?<=\w)[–—](?=\w)| ?<|(?<=[a-z]{5})\. ")
 _JOINING = frozenset(listed("in_names", "joining"))
 _ADDRESS = re.compile(r" (?:\d(?! of )|www\.|http|[\w.]+@|(?i:tel|phone|fax|cnpj|p\.? ?o\.? box)\b)")
 _LEAD_IN = re.compile(r"(?i:copyright )?(?:19|20)\d\d(?:-\d+)? (?:by )?|(?i:for|in the|issued by(?: the)?|die|der) ")
 _OF_A_BODY = frozenset({"contract", "minutes"})
 _HONORIFIC = re.compile(r" ?(?:御中|様|殿|귀하|귀중)$")
+_QUOTES = '"“”„«»'
 _LONGEST_WORDS, _LEAST_PART = 9, 5
 
 
@@ -51,6 +52,13 @@ def name_key(name: str) -> str:
     if not bare.isascii():
         bare = _FORM_UNSPACED.sub("", _FORM_BEFORE.sub("", bare))
     return plain(bare[4:] if bare[:4].lower() == "the " else bare) or plain(name)
+
+
+def trimmed(name: str) -> str:
+    """Without the punctuation around it. Quotation marks stay where they enclose only a part, as in ООО "Ромашка"."""
+    name = name.strip(" ,-–_")
+    bare = name.strip(_QUOTES)
+    return name if any(mark in bare for mark in _QUOTES) else bare
 
 
 def is_same_start(one: str, other: str) -> bool:

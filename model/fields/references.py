@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from model.fields.candidates import (
     Candidate,
-    exact_place,
     kind_group,
     label_ending,
     label_meanings,
@@ -14,6 +13,7 @@ from model.fields.candidates import (
     nothing,
     place,
     plain,
+    shape_of,
     step,
 )
 from model.fields.layout import Cell
@@ -46,9 +46,7 @@ _SOMETHING_ELSE = frozenset(
     }
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_SHAPE = str.maketrans(
-    "0123456789" + "ABCDEFGHIJKLMNOPQRSTUVWXYZ" + "abcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
-)
+_MISREAD_ZERO = re.compile(r"(?<=\d\d)o(?![a-z])|(?<=\d)[oO](?=\d)")
 _RUNS = re.compile(r"(.)\1+")
 _MOST_CANDIDATES, _LONGEST = 30, 45
 
@@ -80,15 +78,14 @@ def reference_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]
     heading = next((cell for cell in paper.first.cells if title and cell.text.startswith(title[:20])), None)
     candidates, announced, seen = [], 0, set()
     for page, cell, start, end, value, label, other in found:
+        value = _as_printed(value) if paper.profile.scanned else value
         layout, key = paper.layouts[page], plain(value)
-        means, shape = label_meanings(label, kind), value.translate(_SHAPE)
+        means, shape = label_meanings(label, kind), shape_of(value)
         is_announced = not label.means.isdisjoint(_ANNOUNCING)
         telling = [meaning for meaning in means if "kind" in meaning or meaning in _ANNOUNCING]
         under, over = layout.below(cell), layout.above(cell, 3)
         features = [
             *place(cell, page),
-            *exact_place(cell, label),
-            f"@shape {shape}",
             *(f"label {meaning}" for meaning in means),
             *(f"label {meaning} in {group}" for meaning in telling),
             *(f"other label {meaning}" for meaning in label_meanings(other, kind)),
@@ -99,6 +96,7 @@ def reference_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]
             f"role {roles.get(value)}",
             f"shape {_RUNS.sub(_first, shape)[:8]}",
             f"length {step(len(key), (2, 3, 4, 6, 9, 13, 18))}",
+            f"digits {step(shape.count('9'), (2, 3))} {value[0].isalpha()}",
             f"cell words {step(len(cell.words), (1, 4, 8))}",
             f"announced {min(announced, 3)}" if is_announced else "not announced",
         ]
@@ -113,6 +111,10 @@ def reference_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]
             "like a telephone number": _TELEPHONE.fullmatch(value),
             "in the title's row": not page and heading and abs(heading.bottom - cell.bottom) < 0.012,
             "near the title": not page and heading and abs(heading.bottom - cell.bottom) < 0.07,
+            "code alone at the top": cell.top < 0.25
+            and end - start == len(cell.text)
+            and shape[0] == "A"
+            and "99" in shape,
             "a year": _YEAR.fullmatch(value),
             "starts with a kind": value[0].isalpha() and kind in meanings(value.lower()),
             "starts with letters": value[0].isalpha(),
@@ -122,15 +124,22 @@ def reference_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]
             "among numbers": cell.text[end + 1 : end + 2].isdigit()
             or cell.text[max(start - 2, 0) : start][:1].isdigit(),
             "in an address": "street" in cell.means,
-            "heads a column": under and under.text.translate(_SHAPE) == cell.text.translate(_SHAPE),
+            "heads a column": under and shape_of(under.text) == shape_of(cell.text),
             "under a title": over and kind in over.means and len(over.words) < 4 and not over.has_digit,
             "by a date": any(abs(dated.cell.top - cell.top) < 0.035 for dated in paper.dates[:3] if dated.page == page),
             "only number and kind": is_announced and len(means) == len(telling),
         }
-        candidates.append(Candidate(value, key, features + [name for name, holds in flags.items() if holds]))
+        candidates.append(
+            Candidate(value, key, features + [name for name, holds in flags.items() if holds], cell, label)
+        )
         announced += is_announced and len(means) == len(telling)
         seen.add(key)
     return [nothing(f"in {group}", f"pages {step(paper.length, (2, 3, 6))}"), *candidates]
+
+
+def _as_printed(read: str) -> str:
+    """OCR takes a capital I among capitals for a small l, and a zero among digits for an O."""
+    return _MISREAD_ZERO.sub("0", read.replace("l", "I") if read.replace("l", "").isupper() else read)
 
 
 def _first(run: re.Match[str]) -> str:

@@ -1,9 +1,8 @@
 """Candidates for the title."""
 
 import re
-from zlib import crc32
 
-from model.fields.candidates import Candidate, exact_place, nothing, place, plain, step
+from model.fields.candidates import Candidate, nothing, place, plain, step
 from model.fields.layout import Cell, Layout
 from model.fields.meanings import KINDS, meanings, words_of
 from model.fields.names import has_legal_form
@@ -27,8 +26,15 @@ def title_candidates(paper: Paper) -> list[Candidate]:
     candidates, continued, kinds_named = [], set(), 0
     for number, cell in enumerate(worded):
         names_kind = not cell.means.isdisjoint(_KINDS)
-        if cell.index in continued or not (
-            number < _TOP_CELLS or cell.size > 1.2 or "subject" in cell.means or (names_kind and len(cell.words) < 9)
+        if (
+            cell.index in continued
+            or _is_running_text(layout, cell)
+            or not (
+                number < _TOP_CELLS
+                or cell.size > 1.2
+                or "subject" in cell.means
+                or (names_kind and len(cell.words) < 9)
+            )
         ):
             continue
         text, subject = cell.text, _SUBJECT.match(cell.text) if "subject" in cell.means else None
@@ -52,8 +58,6 @@ def title_candidates(paper: Paper) -> list[Candidate]:
         right = layout.right_of(cell)
         features = [
             *place(cell, 0),
-            *exact_place(cell),
-            f"@title {crc32(folded.encode())}",
             *(f"means {meaning}" for meaning in means if meaning not in _KINDS and not meaning.startswith("about")),
             named,
             f"{named}, words {step(len(words), (2, 4, 7, 11))}",
@@ -63,7 +67,6 @@ def title_candidates(paper: Paper) -> list[Candidate]:
         flags = {
             f"kinds before {min(kinds_named, 2)}": means & _KINDS,
             "subject": subject,
-            "running text": not subject and cell.size < 1.15 and len(words) > 6 and _is_in_a_paragraph(layout, cell),
             "only labels": len(words) < 3 and not numbered and means & {"number", "date"},
             "names a body": "organisation" in means and means.isdisjoint(_KINDS),
             "before a number": numbered and cell.has_digit,
@@ -85,16 +88,20 @@ def title_candidates(paper: Paper) -> list[Candidate]:
         }
         kinds_named += bool(means & _KINDS)
         title = text.strip(" :-–_*")[:_LONGEST]
-        candidates.append(Candidate(title, plain(folded), features + [name for name, holds in flags.items() if holds]))
+        candidates.append(
+            Candidate(title, plain(folded), features + [name for name, holds in flags.items() if holds], cell)
+        )
         if len(candidates) == _MOST_CANDIDATES:
             break
     greets = any("about letter" in cell.means and len(cell.words) < 6 for cell in worded)
     return [nothing(f"greeting {greets}"), *candidates]
 
 
-def _is_in_a_paragraph(layout: Layout, cell: Cell) -> bool:
+def _is_running_text(layout: Layout, cell: Cell) -> bool:
+    if len(cell.words) < 9 or cell.size > 1.1 or cell.bold or cell.text.isupper() or "subject" in cell.means:
+        return False
     near = layout.above(cell, 1.2), layout.below(cell, 1.2)
-    return any(other and len(other.words) > 6 and other.bold == cell.bold for other in near)
+    return any(other and len(other.words) > 8 and not other.bold for other in near)
 
 
 def _continuation(layout: Layout, cell: Cell) -> list[Cell]:

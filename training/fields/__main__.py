@@ -18,7 +18,7 @@ def main(
         Path, typer.Argument(exists=True, file_okay=False, help="Holds manifest.jsonl and fields.jsonl.")
     ],
     cache: Annotated[Path, typer.Option(help="Where the corpus is unpacked, and its pages are kept.")],
-    generate: Annotated[int, typer.Option(min=0, help="How many generated documents to add.")] = 400,
+    generate: Annotated[int, typer.Option(min=0, help="How many generated documents to add.")] = 600,
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False)] = SHIPPED,
 ) -> None:
     trained = train_heads([*corpus_samples(corpus, cache), *generated_samples(generate)])

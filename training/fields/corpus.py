@@ -2,8 +2,9 @@
 
 import json
 import tempfile
+import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
 from random import Random
@@ -11,8 +12,8 @@ from zlib import crc32
 
 from model.content_pages import is_content
 from model.fields.candidates import plain
+from model.fields.finder import FIELDS
 from model.fields.paper import Paper
-from model.fields.titles import title_candidates
 from model.page.profile import profile_page
 from model.second_look import is_partly_read
 from pdfio.options import ReadOptions
@@ -20,37 +21,40 @@ from pdfio.reader import read_pages
 from training.data.extraction import FileVariant, pages_of
 from training.data.sources import training_folder
 from training.fields.generated import draw_job, generated_document
-from training.fields.questions import Sample
+from training.fields.questions import Sample, candidates_for
 from training.generator.render import render
 
-_LABELLED = ("kind", "issuer", "date", "reference")
 _GENERATED_WEIGHT = 0.25
 
 
 def corpus_samples(corpus: Path, cache: Path) -> Iterator[Sample]:
-    """The documents of `fields.jsonl` that are in the train split."""
+    """The train split's documents that have labels. Only those of `fields.jsonl` are scored."""
     sources = {source.path.stem: source for source in training_folder(corpus, cache / "corpus")}
-    lengths = {
-        row["id"]: row["pages"] for row in map(json.loads, (corpus / "manifest.jsonl").read_bytes().splitlines())
-    }
-    rows = [row for row in map(json.loads, (corpus / "fields.jsonl").read_bytes().splitlines()) if row["id"] in sources]
-    # The corpus may not be copied, so each title is kept as a checksum, which finds it among the candidates.
-    titles = json.loads(files("training.fields").joinpath("titles.json").read_bytes())
-    sizes = Counter(sources[row["id"]].issuer for row in rows)
-    for row in rows:
-        source = sources[row["id"]]
-        paper = _paper(source.path, lengths[row["id"]], cache)
-        truth = {name: row[name] for name in _LABELLED if name not in row["unsure"]}
-        found = {title_checksum(one.value): one.value for one in title_candidates(paper)}
-        if (title := titles.get(row["id"], "unlabelled")) in found:
-            truth["title"] = found[title]
+    manifest, rows = (
+        {row["id"]: row for row in map(json.loads, (corpus / f"{name}.jsonl").read_bytes().splitlines())}
+        for name in ("manifest", "fields")
+    )
+    more = tomllib.loads(files("training.fields").joinpath("more_labels.toml").read_text("utf-8"))
+    labelled = sorted(sources.keys() & set(rows).union(*more.values()))
+    sizes = Counter(sources[name].issuer for name in labelled)
+    for name in labelled:
+        source, row = sources[name], rows.get(name, {"unsure": []})
+        paper = _paper(source.path, manifest[name]["pages"], cache)
+        truth = {field: row[field] for field in FIELDS if field in row and field not in row["unsure"]}
+        truth |= _by_checksum(paper, {field: own[name] for field, own in more.items() if name in own})
+        doubted = {field: row[field] for field in row["unsure"]}
         # Several documents of one template teach little more than one.
         weight = (2 / sizes[source.issuer]) ** 0.5
-        yield Sample(paper, truth, source.held_out_with, weight, {name: row[name] for name in row["unsure"]})
+        yield Sample(paper, truth, source.held_out_with, weight, doubted, scored=name in rows)
 
 
-def title_checksum(title: str | None) -> int | None:
-    return None if title is None else crc32(plain(title).encode())
+def _by_checksum(paper: Paper, checksums: Mapping[str, int]) -> dict[str, str | None]:
+    values = {}
+    for field, checksum in checksums.items():
+        found = {crc32(plain(one.value or "").encode()): one.value for one in candidates_for(field, paper, "", "")}
+        if checksum in found:
+            values[field] = found[checksum]
+    return values
 
 
 def generated_samples(count: int) -> Iterator[Sample]:

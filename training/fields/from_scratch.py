@@ -71,7 +71,7 @@ def _rankers(
 ) -> list[dict[str, float]]:
     asked = {index: one for index, sample in enumerate(samples) if (one := question(sample, name, *told[index]))}
     named = ((samples[index].family, one.features) for index in asked for one in asked[index].candidates)
-    names = [feature for feature in common_features(named, _LEAST_FAMILIES) if not feature.startswith("@")]
+    names = common_features(named, _LEAST_FAMILIES)
     prior, rankers = _PRIORS[name], []
     for some in taken:
         learnt = fit_ranker([one for index, one in asked.items() if some[index]], names, _penalty(name), prior)

@@ -47,15 +47,7 @@ def question(sample: Sample, name: str, kind: str = "", title: str = "") -> Ques
         )
     if name not in sample.labels:
         return None
-    match name:
-        case "title":
-            candidates = title_candidates(paper)
-        case "issuer":
-            candidates = issuer_candidates(paper, kind, title)
-        case "reference":
-            candidates = reference_candidates(paper, kind, title)
-        case _:
-            candidates = date_candidates(paper, kind, _true_order(sample) or DateOrder.DMY)
+    candidates = candidates_for(name, paper, kind, title, _true_order(sample) or DateOrder.DMY)
     for strictly in (True, False):
         right = [
             bool(one.value and is_right(name, one.value, sample.labels[name], strictly=strictly)) for one in candidates
@@ -63,6 +55,17 @@ def question(sample: Sample, name: str, kind: str = "", title: str = "") -> Ques
         if any(right):
             return _asked(candidates, right, sample.weight_of(name))
     return _asked(candidates, [one.value is None for one in candidates], sample.weight_of(name))
+
+
+def candidates_for(name: str, paper: Paper, kind: str, title: str, order: DateOrder = DateOrder.DMY) -> list[Candidate]:
+    match name:
+        case "title":
+            return title_candidates(paper)
+        case "issuer":
+            return issuer_candidates(paper, kind, title)
+        case "reference":
+            return reference_candidates(paper, kind, title)
+    return date_candidates(paper, kind, order)
 
 
 def _asked(candidates: Sequence[Candidate], right: Sequence[bool], weight: float) -> Question | None:

@@ -26,8 +26,6 @@ from training.fit.minimum_examples import FEWEST_DESCRIBED
 _FOLDS = 5
 # The share of the general check's kinds that may be lost.
 _GENERAL_SLACK = 0.02
-# The kinds that a new one may take documents from without fault: a reminder was a letter until it was taught.
-_BROAD_KINDS = ("other", "letter", "form", "report")
 
 
 @dataclass(frozen=True)
@@ -68,16 +66,20 @@ def retrain_fields(
     new = FieldFinder(heads, teach([examples[name] for name in names], heads, replay))
     # The serving model is not judged on examples that it learnt, but on the errors they had while held out.
     learnt = serving.lessons.get("held_out", {})
+    of_new_kinds = (one for one in examples.values() if one.truth.get("kind") not in (None, *heads.kind.kinds))
+    divided = [heads.kind.choose(one.kind_features).value for one in of_new_kinds]
     comparison = FieldComparison(
         values=sum(len(one.truth) for one in examples.values()),
         errors_before=sum(learnt[name] if name in learnt else _errors(old, examples[name]) for name in names),
         errors_after=sum(after.values()),
-        general_before=_general(old, replay),
-        general_after=_general(new, replay),
+        general_before=_general(old, replay, divided),
+        general_after=_general(new, replay, divided),
     )
     record = new.lessons.to_record()
     return Taught(
-        record and record | {"held_out": after}, *_verdict(comparison, _general(FieldFinder(heads), replay)), comparison
+        record and record | {"held_out": after},
+        *_verdict(comparison, _general(reader.finder, replay, divided)),
+        comparison,
     )
 
 
@@ -110,11 +112,14 @@ def _errors(finder: FieldFinder, example: Example) -> int:
     return sum(is_error(given.get(name), true) for name, true in example.truth.items())
 
 
-def _general(finder: FieldFinder, replay: KindRows) -> float:
-    """The share of the shipped head's own training documents that keep their kind."""
+def _general(finder: FieldFinder, replay: KindRows, divided: Sequence[str | None]) -> float:
+    """The share of the shipped head's own training documents that keep their kind.
+
+    Those of the `divided` kinds may go to a new one without fault: a reminder was a letter until it was taught.
+    """
     shipped = finder.heads.kind
     chosen = (replay.features @ finder.kind_head.weights[: len(shipped.features)]).argmax(1)
     allowed = np.ones((len(chosen), len(finder.kind_head.kinds)), bool)
-    allowed &= replay.allowed[:, np.isin(shipped.kinds, _BROAD_KINDS)].any(1, keepdims=True)
+    allowed &= replay.allowed[:, [kind in divided for kind in shipped.kinds]].any(1, keepdims=True)
     allowed[:, : len(shipped.kinds)] = replay.allowed
     return float(np.average(allowed[np.arange(len(chosen)), chosen], weights=replay.weights))

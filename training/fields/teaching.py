@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, diags_array, hstack, vstack
 from scipy.special import softmax
 
+from model.fields.candidates import on_a_template
 from model.fields.finder import FieldFinder
 from model.fields.heads import FieldHeads, Weights, ranked
 from model.fields.kinds import kind_features
@@ -16,13 +17,19 @@ from model.fields.lessons import SAME_TEMPLATE, Lessons, Template, identity_of, 
 from model.fields.names import name_key
 from model.fields.paper import Paper
 from model.fields.titles import title_candidates
-from training.fields.fitting import KindRows, Question, fit_ranker, refit_kinds, sparse_rows
+from training.fields.fitting import KindRows, Question, Vector, fit_ranker, refit_kinds, sparse_rows
 from training.fields.labels import Truth
 from training.fields.questions import Sample, question
 
 # Together the examples of one kind weigh this much, against about 1 for each document of the replay.
-_KIND_WEIGHT = 30.0
+_KIND_WEIGHT = 60.0
 _KIND_PENALTY = 0.1
+# How readily a feature's weight moves: hardly, unless it tells the examples from other paper or is in a title.
+_USUAL_SCALE, _TELLING_SCALE, _TITLE_SCALE = 0.3, 8.0, 3.0
+# A replay document with this share of a kind's telling features may be of that kind itself.
+_ALIKE = 0.35
+# A new kind's examples must win by this many logits, so that paper a little unlike them still wins.
+_MARGIN = 10.0
 # A template's own places and labels are learnt readily, and its general features hardly.
 _PLACE_PENALTY, _OTHER_PENALTY = 0.02, 0.3
 # A template's marks are those that this share of its examples have.
@@ -54,7 +61,8 @@ class Example:
         guesses = FieldFinder(self.heads).guess(self.paper)
         told = (self.truth.get(name) or guesses[name].value or "" for name in ("kind", "title"))
         sample, (kind, title) = Sample(self.paper, self.truth, ""), told
-        return {name: asked for name in _RANKERS if (asked := question(sample, name, kind, title))}
+        asked = {name: one for name in _RANKERS if (one := question(sample, name, kind, title))}
+        return {name: one._replace(candidates=list(map(on_a_template, one.candidates))) for name, one in asked.items()}
 
 
 def teach(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> Lessons:
@@ -66,30 +74,48 @@ def _kinds(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> 
     base, labelled = heads.kind, [(one, kind) for one in examples if (kind := one.truth.get("kind"))]
     if not labelled:
         return {}
-    counts = Counter(kind for _, kind in labelled)
-    kinds = [*base.kinds, *sorted(counts.keys() - set(base.kinds))]
+    kinds = [*base.kinds, *sorted({kind for _, kind in labelled}.difference(base.kinds))]
     # A word of one document alone, such as its customer's name, says nothing of the next.
     seen = Counter(name for one, _ in labelled for name in one.kind_features)
     new = sorted(name for name, count in seen.items() if name not in base.rows and (count > 1 or "title" in name))
-    names, old = [*base.features, *new], replay.features.shape[0]
-    features = vstack(
-        [
-            hstack([replay.features, csr_array((old, len(new)))]),
-            sparse_rows((one.kind_features for one, _ in labelled), names),
-        ]
-    ).tocsr()
-    scores = np.zeros((features.shape[0], len(kinds)))
-    scores[:, : len(base.kinds)] = features[:, : len(base.features)] @ base.weights
-    targets = np.zeros_like(scores)
+    names, shipped = [*base.features, *new], len(base.kinds)
+    old = hstack([replay.features, csr_array((replay.features.shape[0], len(new)))]).tocsr()
+    in_title = np.array(["title word" in name for name in names])
+    own = sparse_rows((one.kind_features for one, _ in labelled), names)
+    labels = np.eye(len(kinds))[[kinds.index(kind) for _, kind in labelled]]
+    before = np.pad(base.weights, ((0, len(new)), (0, len(kinds) - shipped)))
+    # A new kind starts as the kinds that its examples were taken for.
+    taken_for = labels[:, shipped:].T @ softmax((own @ before)[:, :shipped], axis=1)
+    start = before.copy()
+    start[:, shipped:] = before[:, :shipped] @ (taken_for / taken_for.sum(1, keepdims=True)).T
     # The replay is held to what the head said of it before.
-    targets[:old, : len(base.kinds)] = softmax(scores[:old, : len(base.kinds)], axis=1)
-    targets[np.arange(old, len(targets)), [kinds.index(kind) for _, kind in labelled]] = 1
-    weights = np.concatenate([replay.weights, [_KIND_WEIGHT / max(counts[kind], 3) for _, kind in labelled]])
-    added = refit_kinds(features, scores, targets, weights, _KIND_PENALTY)
+    held_to = np.pad(softmax((old @ before)[:, :shipped], axis=1), ((0, 0), (0, len(kinds) - shipped)))
+    telling = _telling(own, labels, old)
+    old_weights = replay.weights * _unlike(own, labels, old, telling)
+    scale = _USUAL_SCALE + _TELLING_SCALE * telling.max(0) + _TITLE_SCALE * in_title
+    # Each example is also learnt without the words of its title, which the next of its kind may not share.
+    own, labels = vstack([own, own @ diags_array(1.0 - in_title)]), np.vstack([labels, labels])
+    scores = np.vstack([old @ start, own @ start - _MARGIN * labels * (np.arange(len(kinds)) >= shipped)])
+    weights = np.concatenate([old_weights, _KIND_WEIGHT / np.maximum(labels @ labels.sum(0), 6)])
+    features = vstack([old, own]).tocsr() @ diags_array(scale)
+    learnt = refit_kinds(features, scores, np.vstack([held_to, labels]), weights, _KIND_PENALTY)
+    added = start - before + scale[:, None] * learnt
     return {
-        kind: _worth_keeping(dict(zip(names, added[:, column].tolist(), strict=True)))
-        for column, kind in enumerate(kinds)
+        kind: _worth_keeping(dict(zip(names, column.tolist(), strict=True)))
+        for kind, column in zip(kinds, added.T, strict=True)
     }
+
+
+def _telling(own: csr_array, labels: Vector, old: csr_array) -> Vector:
+    """For each kind and feature, from 0 to 1: how usual it is in that kind's examples, and how rare in the replay."""
+    usual = ((own > 0).T @ labels / np.maximum(labels.sum(0), 3)).T
+    return usual**2 * (1 - (old > 0).mean(0)) ** 4
+
+
+def _unlike(own: csr_array, labels: Vector, old: csr_array, telling: Vector) -> Vector:
+    """Nothing for replay documents that are like a kind's examples: the office would file them under it too."""
+    typical = ((own @ telling.T) * labels).sum(0) / np.maximum(labels.sum(0), 1)
+    return ((old @ telling.T) <= _ALIKE * typical).all(1)
 
 
 def _by_template(examples: Sequence[Example]) -> list[list[Example]]:
