@@ -181,10 +181,7 @@ def _described(profiles: Sequence[Profile], options: SplitOptions, keys: BundleK
     dropped, documents = dropped_pages(profiles, options), []
     for document in split.documents:
         start, end = document.start, document.end
-        first = next((page for page in profiles[start:end] if is_content(page)), profiles[start])
         left_out = tuple(index for index in range(start, end) if index in dropped)
-        documents.append(
-            replace(document, dropped_pages=left_out, title=first.title, date=first.date, reference=first.reference)
-        )
+        documents.append(replace(document, dropped_pages=left_out))
     empty = tuple(index for index, page in enumerate(profiles) if not is_content(page))
     return replace(split, documents=tuple(documents), empty_pages=empty, keys=keys.labels)

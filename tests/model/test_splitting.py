@@ -11,6 +11,8 @@ from reportlab.pdfgen.canvas import Canvas
 
 from model.cues.similarity import WINDOW, cosines, overlaps
 from model.errors import ModelError
+from model.fields.documents import find_fields
+from model.fields.finder import FieldFinder
 from model.head.reasons import REASONS
 from model.values import Method
 from tests.support.page_profiles import BLANK, PROSE, SEPARATOR, profiles_of, split, typed
@@ -35,7 +37,12 @@ def test_invoices_are_split_with_confidence_and_reasons(pages):
     assert all(
         boundary.reasons and set(boundary.reasons) <= set(REASONS) for boundary in result.boundaries if boundary.cut
     )
-    assert [(d.title, d.date, d.reference) for d in result.documents[:1]] == [("Invoice", "2026-03-14", "INV-7100")]
+    [found] = find_fields(pages, [range(*result.ranges[0])], FieldFinder())
+    assert [found.guesses[name].value for name in ("title", "date", "reference")] == [
+        "Invoice",
+        "2026-03-14",
+        "INV-7100",
+    ]
 
 
 def test_unseen_generated_layouts_are_split(tmp_path):
