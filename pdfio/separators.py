@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from io import BytesIO
 
 import numpy as np
@@ -29,6 +30,8 @@ _MOST_DARK_SHARE = 0.5
 _PAGE_INCHES = 11.3
 _BANDS_AN_INCH = 8
 _LEAST_BANDS = 6
+# Two rows must cross a barcode, so a clean one is found if it is a fifteenth of an inch high.
+_TYPED_ROWS_AN_INCH = 30
 
 
 def is_separator(
@@ -46,8 +49,12 @@ def is_separator(
     wanted = {_PAPERLESS, *values, *(_STIRLING if bare else ())}
     boxes = [(0.0, 0.0, 1.0, 1.0)] if values else _inked_box(thumbnail) if bare else _dark_blocks(thumbnail, lines)
     inch = long_side / _PAGE_INCHES
+    # On a scan, skew and dirt may leave few rows that can be read.
+    row_step = int(inch / _TYPED_ROWS_AN_INCH) if any(line.typeface for line in lines) else 1
     return any(
-        _has_patch_t(region, inch) or _has_patch_t(region.T, inch) or _has_barcode(region, wanted, bool(values))
+        _has_patch_t(region, inch)
+        or _has_patch_t(region.T, inch)
+        or _has_barcode(region, wanted, bool(values), row_step)
         for region in map(picture, boxes)
     )
 
@@ -95,12 +102,18 @@ def _box(rows: np.ndarray, columns: np.ndarray, before: int, after: int) -> Box:
     return left / THUMBNAIL_WIDTH, top / THUMBNAIL_HEIGHT, right / THUMBNAIL_WIDTH, bottom / THUMBNAIL_HEIGHT
 
 
-def _has_barcode(pixels: Grey, wanted: Collection[str], any_kind: bool) -> bool:
+def _has_barcode(pixels: Grey, wanted: Collection[str], any_kind: bool, row_step: int) -> bool:
     import zxingcpp
 
-    kinds = zxingcpp.BarcodeFormat
-    formats = zxingcpp.BarcodeFormats([kinds.All] if any_kind else [kinds.Code39, kinds.Code128, kinds.QRCode])
-    return any(barcode.text in wanted for barcode in zxingcpp.read_barcodes(pixels, formats, try_invert=False))
+    kinds, read = zxingcpp.BarcodeFormat, partial(zxingcpp.read_barcodes, try_invert=False)
+    bars = [kinds.Code39, kinds.Code128]
+    if any_kind or row_step <= 1:
+        found = read(pixels, zxingcpp.BarcodeFormats([kinds.All] if any_kind else [*bars, kinds.QRCode]))
+    else:
+        found = read(pixels, kinds.QRCode)
+        for side in (pixels, pixels.T):
+            found += read(np.ascontiguousarray(side[::row_step]), zxingcpp.BarcodeFormats(bars), try_rotate=False)
+    return any(barcode.text in wanted for barcode in found)
 
 
 def _has_patch_t(pixels: Grey, inch: float) -> bool:

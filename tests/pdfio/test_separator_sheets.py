@@ -76,6 +76,17 @@ def test_digital_separator_is_recognised(tmp_path, case):
     assert page.separator and not page.blank
 
 
+@pytest.mark.parametrize("turn", [0, 90])
+def test_low_barcode_on_a_typed_page_is_recognised_either_way_round(tmp_path, turn):
+    def draw(canvas):
+        canvas.drawString(70, 700, "Put this sheet between documents")
+        canvas.translate(300, 300)
+        canvas.rotate(turn)
+        Standard39("PATCHT", barWidth=1, barHeight=25, checksum=0).drawOn(canvas, 0, 0)
+
+    assert read_one(tmp_path, printed(draw)).separator
+
+
 @pytest.mark.parametrize(("turn", "bitonal"), [(3, False), (91, True), (178, True)])
 @pytest.mark.parametrize("case", SEPARATORS)
 def test_scanned_separator_is_recognised_any_way_up(tmp_path, case, turn, bitonal):
