@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import partial, reduce
 from io import BytesIO
 
 import numpy as np
@@ -92,8 +92,10 @@ def _blocks(thumbnail: Grey) -> np.ndarray:
 
 def _darker_throughout(thumbnail: np.ndarray, shape: tuple[int, int], level: int) -> np.ndarray:
     """For each window of this shape, at its top left corner."""
-    dark, (height, width) = thumbnail < level, np.subtract(thumbnail.shape, shape) + 1
-    return np.logical_and.reduce([dark[y : y + height, x : x + width] for y, x in np.ndindex(shape)])
+    dark = thumbnail < level
+    for side in shape:
+        dark = reduce(np.logical_and, (dark[step : len(dark) - side + 1 + step] for step in range(side))).T
+    return dark
 
 
 def _box(rows: np.ndarray, columns: np.ndarray, before: int, after: int) -> Box:

@@ -47,9 +47,9 @@ def compare_places(left: Profile, right: Profile) -> Places:
         return Places(*counts)
     scanned = left.scanned or right.scanned
     slack = _SCAN_SLACK if scanned else _SLACK
-    a, b = (np.array([cell[1:4] for cell in cells], np.float32) for cells in (before, after))
-    apart = np.abs(a[:, None] - b)
-    distance = np.maximum(apart[..., 1], np.minimum(apart[..., 0], apart[..., 2]) / 1.5)
+    a, b = (np.array([cell[1:4] for cell in cells], np.float32).T for cells in (before, after))
+    lefts, tops, rights = (np.abs(one[:, None] - other) for one, other in zip(a, b, strict=True))
+    distance = np.maximum(tops, np.minimum(lefts, rights) / 1.5)
     nearest, texts = distance.argmin(axis=0), {cell.text for cell in before}
     rows_of_amounts = {cell.top for cell in after if _AMOUNT.search(cell.text)}
     numbered = [found.top for found in right.page_numbers]

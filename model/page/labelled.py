@@ -24,7 +24,7 @@ _ENDS_IN_AMOUNT = re.compile(r"\d[.,]\d\d\D{0,5}$")
 _FEWEST_TABLE_ROWS = 2
 _DIGIT = re.compile(r"\d")
 _ADDRESSEES = phrases("addressee") | phrases("date")
-_CURRENCY = "$€£¥%"
+_CURRENCY = re.compile("[$€£¥%]")
 _LABEL_WORDS, _LONGEST_LABEL, _LONGEST_ANSWER = 3, 40, 60
 _MOST_VALUES, _MOST_CELL_CHARACTERS = 60, 400
 # In heights of the value's line.
@@ -119,7 +119,7 @@ def _numbers(text: str, rows: Sequence[Row], index: int, place: int) -> Iterator
     cell = rows[index].cells[place]
     for match in _NUMBER.finditer(text):
         value, (start, end) = match[0], match.span()
-        if _NO_IDENTIFIER.fullmatch(value) or any(sign in text[max(start - 2, 0) : end + 2] for sign in _CURRENCY):
+        if _NO_IDENTIFIER.fullmatch(value) or _CURRENCY.search(text, max(start - 2, 0), end + 2):
             continue
         printed, in_column, nearby = _label_at_end(text[:start]), False, ""
         # A few capitals before the digits are part of the number, as in "AB 1234".
