@@ -112,7 +112,7 @@ def _has_barcode(pixels: Grey, wanted: Collection[str], any_kind: bool, row_step
     if any_kind or row_step <= 1:
         found = read(pixels, zxingcpp.BarcodeFormats([kinds.All] if any_kind else [*bars, kinds.QRCode]))
     else:
-        found = read(pixels, kinds.QRCode)
+        found = read(pixels, zxingcpp.BarcodeFormats([kinds.QRCode]))
         for side in (pixels, pixels.T):
             found += read(np.ascontiguousarray(side[::row_step]), zxingcpp.BarcodeFormats(bars), try_rotate=False)
     return any(barcode.text in wanted for barcode in found)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
@@ -58,7 +59,8 @@ def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) ->
 
 
 def _unlock(file: _AnyPath, password: str, inherit: bool) -> pikepdf.Pdf:
-    attempt = partial(pikepdf.open, file, conversion_mode="explicit", inherit_page_attributes=inherit)
+    # pikepdf takes any path-like object, though its annotation names only `Path`.
+    attempt = partial(pikepdf.open, cast(Path, file), conversion_mode="explicit", inherit_page_attributes=inherit)
     *earlier, last = spellings(password)
     for spelling in earlier:
         with suppress(pikepdf.PasswordError):
