@@ -63,7 +63,7 @@ def main():
     parser.add_argument("suites", type=Path, nargs="*")
     parser.add_argument("--cache", type=Path, required=True)
     arguments, encoder = parser.parse_args(), load_encoder()
-    plan, base = Plan([arguments.corpus], arguments.cache, 1000, 0.25), arguments.cache / "without-hard.safetensors"
+    plan, base = Plan([arguments.corpus], arguments.cache, 1600, 0.2), arguments.cache / "without-hard.safetensors"
     if not base.exists():
         checkpoint, replay = train(
             [file for file in read_plan(plan, encoder) if file[0].source.issuer not in HARD], plan
@@ -89,7 +89,8 @@ def main():
             print(f"\n{'Base' if model == base else 'Retrained'} model:")
             for suite, result in report["suites"].items():
                 figures = result["methods"]["dynamic"]
-                print(f"  {suite}: {figures['merges'] + figures['over_splits']} errors, F1 {figures['f1'] or 0:.3f}")
+                print(f"  {suite}: {figures['merges'] + figures['over_splits']} errors, F1 {figures['f1'] or 0:.3f}, ", end="")
+                print(f"{1 - result['review']['documents_passed']:.0%} of documents reviewed")
 
 
 if __name__ == "__main__":
