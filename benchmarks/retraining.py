@@ -89,7 +89,10 @@ def main():
             print(f"\n{'Base' if model == base else 'Retrained'} model:")
             for suite, result in report["suites"].items():
                 figures = result["methods"]["dynamic"]
-                print(f"  {suite}: {figures['merges'] + figures['over_splits']} errors, F1 {figures['f1'] or 0:.3f}, ", end="")
+                print(
+                    f"  {suite}: {figures['merges'] + figures['over_splits']} errors, F1 {figures['f1'] or 0:.3f}, ",
+                    end="",
+                )
                 print(f"{1 - result['review']['documents_passed']:.0%} of documents reviewed")
 
 

@@ -100,7 +100,7 @@ class Track:
             return (
                 self.holds
                 and sum(len(step.later.found.value) >= _SHORTEST_KEY for step in changes) > 1
-                and all(step.later.found.announced for step in changes)
+                and any(step.later.found.announced for step in changes)
             )
         same_label = [step for step in changes if step.earlier.found.label == step.later.found.label]
         if self.role in (*PERSONAL, Role.NAME) or any(step.later.found.announced for step in same_label):

@@ -50,9 +50,8 @@ def for_training(papers: Sequence[DocumentPages], rng: random.Random, repeats: f
                 chosen = rng.choices(issuers, weights, k=rng.randint(2, 8))
                 mixed = list(dict.fromkeys(rng.choice(group) for group in chosen))
             yield TrainingBundle("mixed", varied(mixed, rng))
-            if rng.random() < 0.1:
-                # Always among other documents: numbers that run through a whole file do not make it one document.
-                others = _some(loose, rng, 1)[:3]
+            if rng.random() < 0.15:
+                others = _some(loose, rng, 0)[:3]
                 cover = rng.choice(rng.choices(issuers, weights)[0])
                 others.insert(rng.randint(0, len(others)), enclosing([cover, *mixed[:1]], rng))
                 yield TrainingBundle("enclosure", others)
@@ -61,6 +60,8 @@ def for_training(papers: Sequence[DocumentPages], rng: random.Random, repeats: f
             if prose and len(short := [paper for paper in run if len(paper.profiles) <= 3]) > 1 and rng.random() < 0.15:
                 yield TrainingBundle("backs", with_backs(short, rng.choice(prose), rng))
         yield from (TrainingBundle("single", [paper]) for paper in loose)
+        drawn = rng.choices(issuers, weights, k=len(loose)) if loose else []
+        yield from (TrainingBundle("single", [rng.choice(group)]) for group in drawn)
     for run in _by_issuer([paper for paper in papers if paper.source.stream]):
         yield TrainingBundle("stream", run)
         yield TrainingBundle("stream", rng.sample(run, len(run)))

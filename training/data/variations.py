@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from model.page.numbering import PageNumber
 from model.page.profile import Profile
 from training.data.documents import DocumentPages
 
+
+class _Style(NamedTuple):
+    has_total: bool
+    labelled: bool
+    top: float
+
+
+_STAMPS = (_Style(True, True, 0.02),)
+_FOOTERS = (_Style(True, True, 0.95), _Style(False, True, 0.95), _Style(False, False, 0.94))
 _KNOWN_ROLES = (Role.DOCUMENT, Role.RECIPIENT, Role.REFERENCE)
 
 
@@ -21,7 +31,9 @@ def varied(papers: list[DocumentPages], rng: random.Random) -> list[DocumentPage
     elif draw < 0.33:
         papers = _unnumbered(papers)
     elif draw < 0.43:
-        papers = _numbered_through(_first_pages(papers, rng) if rng.random() < 0.4 else papers, rng)
+        # Only a fax or a stamp numbers the paper of several issuers through.
+        styles = _STAMPS + _FOOTERS * (len({paper.source.issuer for paper in papers}) == 1)
+        papers = _numbered_through(_first_pages(papers, rng) if rng.random() < 0.4 else papers, rng.choice(styles))
     return _with_unknown_labels(papers) if rng.random() < 0.15 else papers
 
 
@@ -38,10 +50,10 @@ def _unnumbered(papers: list[DocumentPages]) -> list[DocumentPages]:
     return [replace(paper, profiles=[replace(page, page_numbers=()) for page in paper.profiles]) for paper in papers]
 
 
-def _numbered_through(papers: Sequence[DocumentPages], rng: random.Random) -> list[DocumentPages]:
+def _numbered_through(papers: Sequence[DocumentPages], style: _Style) -> list[DocumentPages]:
     """Page numbers that run through all the documents, as those of a mail merge, a print run or a fax do."""
     count = sum(len(paper.profiles) for paper in papers)
-    total, labelled, top = rng.choice([(count, True, 0.02), (count, True, 0.95), (0, True, 0.95), (0, False, 0.94)])
+    total, labelled, top = count * style.has_total, style.labelled, style.top
     numbers = iter(range(1, count + 1))
 
     def numbered(page: Profile) -> Profile:
@@ -64,7 +76,7 @@ def _with_unknown_labels(papers: list[DocumentPages]) -> list[DocumentPages]:
 
 def enclosing(papers: Sequence[DocumentPages], rng: random.Random) -> DocumentPages:
     """One document made of several, held together by page numbers alone, as a filing is with its enclosures."""
-    pages = [page for paper in _numbered_through(papers, rng) for page in paper.profiles]
+    pages = [page for paper in _numbered_through(papers, rng.choice(_STAMPS + _FOOTERS)) for page in paper.profiles]
     return replace(papers[0], profiles=pages, vectors=np.concatenate([paper.vectors for paper in papers]))
 
 
