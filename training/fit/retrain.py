@@ -27,10 +27,10 @@ from training.fit.replay import Replay
 
 _FOLDS = 3
 _SCHEDULE = Schedule(
-    epochs=6, learning_rate=5e-4, weight_decay=0, feature_dropout=0.15, cue_dropout=0.1, hidden_dropout=0.1
+    epochs=7, learning_rate=2e-3, weight_decay=0, feature_dropout=0.25, cue_dropout=0.1, hidden_dropout=0.1
 )
 # However many examples there are, they make up about this share of what is learnt from.
-_EXAMPLE_SHARE = 0.3
+_EXAMPLE_SHARE = 0.5
 _OVERRULING_ERRORS = 3
 
 
