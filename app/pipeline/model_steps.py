@@ -59,7 +59,7 @@ def split(
     calls = [texts[start : start + _TEXTS_PER_CALL] for start in range(0, len(texts), _TEXTS_PER_CALL)]
     vectors = np.concatenate([_encoder().encode(call, PAGE_LAYERS) for call in calls])
     result = split_pages(profiles, vectors, model, options, bookmarks)
-    read_again = [] if closer or options.names_key else pages_to_read_again(profiles, result)
+    read_again = [] if closer else pages_to_read_again(profiles, result)
     return Scored(result, model.version, [len(call) for call in calls], read_again)
 
 

@@ -116,6 +116,9 @@ class Steps:
         return replace(self.settings.reading, whole_page=options.names_key, barcodes=options.key_pattern is not None)
 
     async def _read_closely(self, profiles: Profiles, pages: Sequence[int]) -> Closer:
+        if self.delivery.order.options.names_key:
+            # Those scans have been read in full.
+            return {}
         waiting = (run[at : at + _LONGEST_RUN] for run in runs_of(pages) for at in range(0, len(run), _LONGEST_RUN))
         reading, closer = replace(self.settings.reading, closely=True), dict[int, list[bytes]]()
 
