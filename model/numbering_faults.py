@@ -11,19 +11,9 @@ _SAME_HEIGHT = 0.02
 _MOST_PAGES_ON_ONE_WORD = 6
 
 
-def numbering_faults(
-    pages: Sequence[Profile], before: Sequence[Profile], after: Sequence[Profile], numbered: int
-) -> tuple[str, ...]:
-    """`pages` are one document's content pages, and the others the few just before and after it.
-
-    `numbered` counts the bundle's numbered pages. Only a total that covers them all runs through several documents.
-    """
-    outside = {
-        (found.number, found.total)
-        for page in (*before, *after)
-        for found in page.page_numbers
-        if found.total >= numbered
-    }
+def numbering_faults(pages: Sequence[Profile], before: Sequence[Profile], after: Sequence[Profile]) -> tuple[str, ...]:
+    """`pages` are one document's content pages, and the others the few just before and after it."""
+    outside = {(found.number, found.total) for page in (*before, *after) for found in page.page_numbers}
     runs = _runs([page.page_numbers[0] for page in pages if is_numbered(page)])
     faults = [fault for run in runs for fault in _faults(run, len(pages) - len(run), outside)]
     # Without a total, a page that was lost between two documents shows only against the page before.
@@ -78,3 +68,11 @@ def _faults(run: Sequence[PageNumber], other_pages: int, neighbours: set[tuple[i
 def _pages(numbers: Sequence[int]) -> str:
     listed = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5} more" if len(numbers) > 5 else "")
     return f"page {listed}" if len(numbers) == 1 else f"pages {listed}"
+
+
+def runs_on(left: Profile, right: Profile, numbered: int) -> bool:
+    """Whether "n of m" is followed by "n + 1 of m", in a numbering that does not cover all the `numbered` pages."""
+    if not (is_numbered(left) and is_numbered(right)):
+        return False
+    a, b = left.page_numbers[0], right.page_numbers[0]
+    return b.number == a.number + 1 and 0 < a.total == b.total < numbered

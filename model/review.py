@@ -7,7 +7,7 @@ from dataclasses import replace
 from model.content_pages import content_pages
 from model.doubts import key_mark, keys_that_return, number_marks, two_values
 from model.keys.bundle_keys import BundleKeys, own_key
-from model.numbering_faults import is_numbered, numbering_faults
+from model.numbering_faults import is_numbered, numbering_faults, runs_on
 from model.page.profile import Profile
 from model.values import Boundary, Document, Doubt, Range
 
@@ -19,7 +19,6 @@ _MOST_DOUBTFUL_BOUNDARIES = 3
 def checked_documents(profiles: Sequence[Profile], ranges: Sequence[Range], keys: BundleKeys) -> list[Document]:
     """Each range with its key, and with the doubts that its own pages raise."""
     content = content_pages(profiles).content
-    numbered = sum(is_numbered(page) and page.page_numbers[0].total > 0 for page in profiles)
     starts = [bisect_left(content, start) for start, _ in ranges]
     sighted = keys.by_document(starts)
     returning, documents = keys_that_return(sighted, content), []
@@ -30,7 +29,7 @@ def checked_documents(profiles: Sequence[Profile], ranges: Sequence[Range], keys
             content[high : high + _NEIGHBOURS],
         )
         pages, earlier, later = ([profiles[index] for index in some] for some in (own, before, after))
-        faults = numbering_faults(pages, earlier, later, numbered)
+        faults = numbering_faults(pages, earlier, later)
         doubts = [*two_values(sighted[place], content), *([returning[place]] if place in returning else [])]
         doubts += [Doubt(f"Its printed numbering shows {fault}.", number_marks(profiles, own)) for fault in faults]
         doubts = [_with_turns(doubt, profiles) for doubt in doubts]
@@ -62,6 +61,17 @@ def reviewed(
         marks += number_marks(profiles, [content[side] for side in sides])
         return _with_turns(Doubt(message, tuple(marks), before=boundary.before), profiles)
 
+    numbered = sum(is_numbered(page) and page.page_numbers[0].total > 0 for page in profiles)
+
+    def parts_a_numbering(boundary: Boundary) -> bool:
+        """As a cut does between one person's first page and another's second."""
+        if not boundary.cut or boundary.forced or "requested" in boundary.reasons:
+            return False
+        right = bisect_left(content, boundary.before)
+        lefts = content[max(right - _NEIGHBOURS, 0) : right] if right < len(content) else []
+        last = [index for index in lefts if is_numbered(profiles[index])][-1:]
+        return any(runs_on(profiles[left], profiles[content[right]], numbered) for left in last)
+
     judged = []
     for document in documents:
         own = boundaries[bisect_left(positions, document.start) : bisect_left(positions, document.end + 1)]
@@ -70,6 +80,9 @@ def reviewed(
             for boundary in own
             if boundary.forced
         ]
+        for boundary in filter(parts_a_numbering, own):
+            message = f"The page numbers run on across the cut before page {boundary.before + 1}, so pages may be lost."
+            doubts.append(replace(doubt(boundary, message), warns=True))
         if document.confidence < bar:
             doubts += [doubt(boundary, _unsure(boundary)) for boundary in _least_sure(own, 1 - document.confidence)]
         if count_is_doubtful:

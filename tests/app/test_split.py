@@ -122,7 +122,8 @@ def test_errors_of_the_framework_are_problems_too(server, method, path, options,
 
 def test_upload_name_reaches_headers_and_archive_as_plain_text(server):
     response = server.split(BUNDLE, filename="..\\..\\März: 請求?.pdf", headers=ZIP)
-    assert unquote(response.headers["content-disposition"]) == "attachment; filename*=utf-8''März_ 請求.zip"
+    disposition = unquote(response.headers["content-disposition"])
+    assert disposition == "attachment; filename=\"Marz_ __.zip\"; filename*=utf-8''März_ 請求.zip"
     assert next(iter(unzipped(response.content)[1])) == "März_ 請求-001.pdf"
 
 

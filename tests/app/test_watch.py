@@ -85,9 +85,10 @@ def test_photos_and_mails_are_taken_and_what_was_left_out_is_noted(watched):
     mail.add_attachment(invoices(1), "application", "pdf", filename="invoice.pdf")
     mail.add_attachment(b"PK\x03\x04", "application", "zip", filename="more.zip")
     (folders.inbox / "mail.eml").write_bytes(bytes(mail))
-    wait_for(lambda: all(parts_of(folders, name) for name in ("one", "two", "three", "mail")))
-    wait_for((folders.inbox / "done/mail.eml").exists)
-    assert "more.zip" in (folders.inbox / "done/mail.eml.txt").read_text()
+    wait_for(lambda: all(parts_of(folders, name) for name in ("one", "two", "three")))
+    # A file that could not be read is for a person to look at.
+    wait_for((folders.inbox / "review/mail.eml").exists)
+    assert "more.zip" in (folders.inbox / "review/mail.eml.txt").read_text()
 
 
 def test_default_wait_outlasts_a_person_who_feeds_sheets_by_hand():

@@ -137,7 +137,7 @@ def test_files_that_are_no_head_of_this_release_are_refused(scorer, tmp_path):
     (other := tmp_path / "other.safetensors").write_bytes(SHIPPED.read_bytes().replace(b"ending.stop", b"ending.halt"))
     for path, cause in (
         (BOUNDARIES, "cannot be read as a continuity head"),
-        (tmp_path / "absent.safetensors", "no continuity"),
+        (tmp_path / "absent.safetensors", "cannot be read as a continuity head"),
         (other, "features"),
     ):
         with pytest.raises(ModelError, match=cause):

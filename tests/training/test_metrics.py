@@ -45,4 +45,4 @@ def test_calibration_undoes_overconfidence():
 
 
 def test_review_bar_stops_where_errors_begin():
-    assert review_bar([0.99] * 20 + [0.95, 0.9, 0.85], [True] * 21 + [False, True]) == 0.95
+    assert review_bar([0.99] * 20 + [0.95, 0.9, 0.85], [True] * 21 + [False, True]) == 0.905

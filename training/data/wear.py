@@ -6,6 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+_PAPER = 250
 _STAMPS = ("RECEIVED", "PAID", "COPY", "EINGANG", "BEZAHLT", "PAGADO", "ZAPLACENO")
 
 
@@ -33,7 +34,9 @@ def worn(page: np.ndarray, wear: Wear, rng: np.random.Generator) -> np.ndarray:
     height, width = page.shape
     page = cv2.addWeighted(page, wear.contrast, page, 0, 255 * (1 - wear.contrast))
     if rng.random() < wear.stamp_share:
-        page = np.minimum(page, _stamp(width, height, rng))
+        stamp = _stamp(width, height, rng)
+        # Nobody stamps a blank back.
+        page = np.minimum(page, stamp) if page.min() < _PAPER else page
     for third in (1, 2) if wear.folded else ():
         row = round(height * (third / 3 + rng.normal(0, 0.01)))
         shade = np.interp(np.arange(width), np.linspace(0, width, 40), rng.uniform(0.6, 1.05, 40)).clip(max=1)
