@@ -7,7 +7,7 @@ from model.keys.matching import plain_value
 from model.keys.tracks import PERSONAL, Sighting, Track
 from model.page.label_roles import Role
 from model.page.profile import Profile
-from model.values import Doubt, Mark
+from model.values import Doubt, Mark, Range
 
 Sighted = dict[Track, list[Sighting]]
 
@@ -38,9 +38,14 @@ def number_marks(profiles: Sequence[Profile], pages: Iterable[int]) -> tuple[Mar
 
 def two_values(document: Sighted, content: Sequence[int]) -> Iterator[Doubt]:
     """The pages carry two values of a key. The first key of which that is true speaks for all."""
+    held = [
+        (sightings[0].page, sightings[-1].page)
+        for track, sightings in document.items()
+        if (track.is_key or track.role is Role.DOCUMENT) and not changes_in(track, sightings)
+    ]
     for track in sorted(document, key=lambda track: track.role):
         changes = changes_in(track, document[track]) if track.is_key else []
-        if changes := [change for change in changes if not _counts_sheets(track, change, document)]:
+        if changes := [change for change in changes if not _counts_sheets(track, change, document, held)]:
             pairs = [f"{content[a.page] + 1} and {content[b.page] + 1}" for a, b in changes[:_MOST_CHANGES]]
             named = ", ".join(pairs) + (", and others" if len(changes) > _MOST_CHANGES else "")
             what = "values of the key" if track.given else _WHAT_DIFFERS.get(track.role, "identifying numbers")
@@ -49,20 +54,13 @@ def two_values(document: Sighted, content: Sequence[int]) -> Iterator[Doubt]:
             return
 
 
-def _counts_sheets(track: Track, change: tuple[Sighting, Sighting], document: Sighted) -> bool:
+def _counts_sheets(track: Track, change: tuple[Sighting, Sighting], document: Sighted, held: Sequence[Range]) -> bool:
     """A number of unknown meaning that never repeats is no key where a better one holds the pages together."""
     if track.role in (*PERSONAL, Role.NAME) or track.holds:
         return False
     if track.counts_pages and any(other.is_key and other.role in (*PERSONAL, Role.NAME) for other in document):
         return True
-    first, last = change[0].page, change[1].page
-    return any(
-        (other.is_key or other.role is Role.DOCUMENT)
-        and sightings[0].page <= first
-        and last <= sightings[-1].page
-        and not changes_in(other, sightings)
-        for other, sightings in document.items()
-    )
+    return any(first <= change[0].page and change[1].page <= last for first, last in held)
 
 
 def keys_that_return(documents: Sequence[Sighted], content: Sequence[int]) -> dict[int, Doubt]:
