@@ -63,8 +63,8 @@ def for_training(papers: Sequence[DocumentPages], rng: random.Random, repeats: f
         drawn = rng.choices(issuers, weights, k=len(loose)) if loose else []
         yield from (TrainingBundle("single", [rng.choice(group)]) for group in drawn)
     for run in _by_issuer([paper for paper in papers if paper.source.stream]):
-        yield TrainingBundle("stream", run)
-        yield TrainingBundle("stream", rng.sample(run, len(run)))
+        yield from [TrainingBundle("stream", run)] * 2
+        yield from (TrainingBundle("stream", rng.sample(run, len(run))) for _ in range(2))
 
 
 def for_validation(papers: Sequence[DocumentPages], rng: random.Random) -> Iterator[TrainingBundle]:
