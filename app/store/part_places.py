@@ -14,7 +14,7 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
 @dataclass(frozen=True)
-class Part:
+class StoredPart:
     """A stored member of an archive, which is the bytes from `start` on."""
 
     name: str
@@ -31,8 +31,10 @@ def count_parts(places: bytes) -> int:
     return len(places) // _PLACE.size
 
 
-def find_part(archive: IO[bytes], places: bytes, index: int) -> Part:
+def find_part(archive: IO[bytes], places: bytes, index: int) -> StoredPart:
     offset, size = _PLACE.unpack_from(places, index * _PLACE.size)
     archive.seek(offset)
     name_length, extra_length = _LOCAL_HEADER.unpack(archive.read(_LOCAL_HEADER.size))
-    return Part(archive.read(name_length).decode(), offset + _LOCAL_HEADER.size + name_length + extra_length, size)
+    return StoredPart(
+        archive.read(name_length).decode(), offset + _LOCAL_HEADER.size + name_length + extra_length, size
+    )

@@ -23,24 +23,23 @@ class BundleKeys:
     given: Track | None
 
     @property
-    def keys(self) -> list[Track]:
-        return [self.given] if self.given else [track for track in self.tracks if track.is_key]
+    def possible(self) -> list[Track]:
+        """The keys that were found, and the numbers that only lack a change to be one."""
+        return [track for track in self.tracks if track.is_key or (track.role in PERSONAL and not track.listed)]
 
     @property
     def labels(self) -> tuple[str, ...]:
         """Those that could be given as `key`, the likeliest first."""
-        usable = (track for track in self.tracks if track.is_key or (track.role in PERSONAL and not track.listed))
         printed = (
             Counter(sighting.found.printed for sighting in track.sightings if sighting.found.printed).most_common(1)
-            for track in sorted(usable, key=lambda track: (not track.is_key, track.role, -len(track.sightings)))
+            for track in sorted(self.possible, key=lambda track: (not track.is_key, track.role, -len(track.sightings)))
         )
         return tuple(dict.fromkeys(label for best in printed for label, _ in best))[:_MOST_LABELS]
 
     def by_document(self, starts: Sequence[int]) -> list[dict[Track, list[Sighting]]]:
         """For documents that start at these pages: the sightings of each key, and of each number that could be one."""
         documents: list[dict[Track, list[Sighting]]] = [{} for _ in starts]
-        possible = [track for track in self.tracks if track.is_key or (track.role in PERSONAL and not track.listed)]
-        for track in [self.given] if self.given else possible:
+        for track in [self.given] if self.given else self.possible:
             for sighting in track.sightings:
                 documents[bisect_right(starts, sighting.page) - 1].setdefault(track, []).append(sighting)
         return documents

@@ -17,7 +17,7 @@ from model.page.profile import Profile
 
 Flags = NDArray[np.bool_]
 
-# The logit of a settled boundary: about one error in a thousand.
+# The logit of a settled boundary: a probability of 0.999.
 SURE = 7.0
 _PLAINLY_NEW, _DOUBTED = 4.0, 1.0
 _SAME_HEIGHT = 0.02

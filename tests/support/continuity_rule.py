@@ -1,21 +1,8 @@
 """The rule that the continuity head is compared with."""
 
 from model.continuity.fragments import fragments_of
-from model.continuity.pairs import MERGE_ABOVE, Pair
+from model.continuity.pairs import Pair
 from model.continuity.text_cues import ends_sentence
-
-THRESHOLDS = (0.5, MERGE_ABOVE)
-_HEADINGS = {
-    "pairs": "pairs",
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F1",
-    "f0.5": "F0.5",
-    "false_positive_rate": "false-positive rate",
-}
-
-Measures = dict[str, float | None]
-Report = dict[str, dict[str, Measures]]
 
 
 def rule_merges(pair: Pair) -> bool:

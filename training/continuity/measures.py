@@ -1,4 +1,4 @@
-"""Precision, recall and their kin for pairs, and the rule that a model has to beat."""
+"""Precision, recall and their kin for pairs."""
 
 from collections.abc import Sequence
 
