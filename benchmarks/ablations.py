@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pypdfium2 as pdfium
 import rich
 from scipy.optimize import minimize
 from scipy.special import logit
@@ -26,8 +25,6 @@ from model.cues.evidence import Evidence
 from model.encoder.files import PAGE_LAYERS
 from model.encoder.loading import load_encoder
 from model.splitting import texts_to_encode
-from pdfio.backends.pdfium import render_grey
-from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH
 from tests.support.other_encoders import MULTILINGUAL
 from training.data import dataset
 from training.data.extraction import FileVariant, pages_of
@@ -52,16 +49,6 @@ def cost(work, bundles):
     for bundle in bundles:
         work(bundle)
     return 1000 * (time.process_time() - start) / sum(len(bundle.profiles) for bundle in bundles)
-
-
-def render_cost(bundles):
-    spent = pages = 0
-    for paper in (paper for bundle in bundles for paper in bundle.papers):
-        for page in pdfium.PdfDocument(paper.source.path):
-            start = time.process_time()
-            render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
-            spent, pages = spent + time.process_time() - start, pages + 1
-    return 1000 * spent / pages
 
 
 def report(name, validation, logits, milliseconds=""):
@@ -132,7 +119,7 @@ def main():
     for name, pattern in LEFT_OUT.items():
         own = [cue for cue in cues.FIRST_CUES if re.match(pattern, cue.__name__)]
         saved = cost(lambda bundle, own=own: [cue(evidence[id(bundle)]) for cue in own], sample)
-        saved += encoding(english) if name == "MiniLM" else render_cost(sample) if name == "thumbnails" else 0
+        saved += encoding(english) if name == "MiniLM" else 0
         tried(
             f"without {name}",
             *(without(rows, pattern, name == "thumbnails") for rows in (training, validation)),

@@ -48,6 +48,7 @@ class Page:
 
     `width` and `height` are in points. `rotation` is the clockwise turn, in degrees, that makes the page upright
     from the way a viewer shows it. `thumbnail` is grey, 255 for paper, squeezed to the thumbnail size.
+    That of a page with a text layer shows only where its lines are.
     `barcodes` are read only when asked for.
     """
 

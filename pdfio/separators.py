@@ -22,6 +22,9 @@ _PATCH_T = np.array([0.08, 0.08, 0.2, 0.08, 0.08, 0.08, 0.2])
 _NAMES_ITSELF = re.compile(r"\bpatch[ -]?(?:t\b|code)|separator (?:sheet|page)|divider|trennblatt|trennseite", re.I)
 # Standard Patch T sheets carry about 1,000 characters of small print.
 _FEW_CHARACTERS, _MOST_CHARACTERS = 500, 2000
+# A sheet that is used again and again has few numbers in its instructions, unlike a bill or a form.
+_MOST_NUMBERS = 11
+_NUMBER = re.compile(r"\d+")
 # Grey levels of the thumbnail, from 0 for black, and its pixels.
 _SMALL_CODE_LEVEL, _BARS_LEVEL = 205, 190
 _BAND_GAP, _TEXT_REACH = 9, 3
@@ -35,7 +38,11 @@ _TYPED_ROWS_AN_INCH = 30
 
 
 def is_separator(
-    lines: Sequence[Line], thumbnail: Grey, values: Collection[str], picture: Callable[[Box], Grey], long_side: int
+    lines: Sequence[Line],
+    thumbnail: Callable[[], Grey],
+    values: Collection[str],
+    picture: Callable[[Box], Grey],
+    long_side: int,
 ) -> bool:
     """`values` are the user's own barcodes, which may be anywhere. Other codes are sought only where they could be.
 
@@ -45,9 +52,11 @@ def is_separator(
     if characters >= _MOST_CHARACTERS and not values:
         return False
     bare = characters < _FEW_CHARACTERS or any(_NAMES_ITSELF.search(line.text) for line in lines)
+    if not (bare or values) and len(set(_NUMBER.findall(" ".join(line.text for line in lines)))) > _MOST_NUMBERS:
+        return False
     # A letter may well link to Stirling-PDF, but nothing else says PATCHT.
     wanted = {_PAPERLESS, *values, *(_STIRLING if bare else ())}
-    boxes = [(0.0, 0.0, 1.0, 1.0)] if values else _inked_box(thumbnail) if bare else _dark_blocks(thumbnail, lines)
+    boxes = [(0.0, 0.0, 1.0, 1.0)] if values else _inked_box(thumbnail()) if bare else _dark_blocks(thumbnail(), lines)
     inch = long_side / _PAGE_INCHES
     # On a scan, skew and dirt may leave few rows that can be read.
     row_step = int(inch / _TYPED_ROWS_AN_INCH) if any(line.typeface for line in lines) else 1

@@ -18,6 +18,7 @@ from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page, Readings
 from pdfio.reader.flattening import flattened_page
 from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden, is_only_a_stamp
 from pdfio.reader.scan_thumbnail import scan_thumbnail
+from pdfio.reader.sketch import sketch
 from pdfio.reader.text_layer import text_lines, upright_text
 from pdfio.separators import is_separator
 
@@ -104,12 +105,13 @@ def _read_page(page: pdfium.PdfPage, options: ReadOptions, read_picture: Callabl
             return scan
         lines = _with_typed_lines(scan.lines, lines) if scan.rotation == rotation else scan.lines
         return replace(scan, lines=lines, blank=False)
-    thumbnail = scan_thumbnail(page) if hidden else render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
     if hidden:
-        lines, thumbnail = tuple(line._replace(typeface="") for line in lines), _on_white_paper(thumbnail)
+        lines = tuple(line._replace(typeface="") for line in lines)
     region = partial(render_grey, page, *fitted_size(page, _BARCODE_SIDE))
-    separator = is_separator(lines, thumbnail, options.separator_barcodes, region, _BARCODE_SIDE)
-    return Page(width, height, lines, thumbnail.copy(), rotation, scanned=hidden, separator=separator)
+    separator = is_separator(
+        lines, partial(_drawn_small, page, hidden), options.separator_barcodes, region, _BARCODE_SIDE
+    )
+    return Page(width, height, lines, sketch(lines), rotation, scanned=hidden, separator=separator)
 
 
 def _read_picture(
@@ -157,7 +159,11 @@ def _with_typed_lines(read: Sequence[Line], typed: Sequence[Line]) -> tuple[Line
     return tuple(lines)
 
 
-def _on_white_paper(thumbnail: Grey) -> Grey:
+def _drawn_small(page: pdfium.PdfPage, is_scan: bool) -> Grey:
+    """The page at the size of a thumbnail, on white paper."""
+    if not is_scan:
+        return render_grey(page, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT)
+    thumbnail = scan_thumbnail(page)
     paper = max(float(np.percentile(thumbnail, 85)), 1)
     return np.minimum(thumbnail * (255 / paper) + 0.5, 255).astype(np.uint8)
 

@@ -54,7 +54,7 @@ def read_scan(
     lines = tuple(_line(segment, texts.get(segment, ""), reader.sheet.level.shape) for segment in kept)
     thumbnail = reader.sheet.thumbnail()
     separator = is_separator(
-        lines, thumbnail, options.separator_barcodes, partial(_region, reader.sheet), max(pixels.shape)
+        lines, lambda: thumbnail, options.separator_barcodes, partial(_region, reader.sheet), max(pixels.shape)
     )
     width, height = size[::-1] if layout.quarters % 2 else size
     return Page(width, height, lines, thumbnail, rotation=90 * layout.quarters, scanned=True, separator=separator)

@@ -58,7 +58,21 @@ SEPARATORS = {
     "Stirling-PDF": printed(code("https://github.com/Stirling-Tools/Stirling-PDF")),
     "small Stirling-PDF": printed(code("https://stirlingpdf.com", side=60)),
 }
+
+
+def bill_with(draw):
+    def both(canvas):
+        draw(canvas)
+        for row in range(14):
+            canvas.drawString(
+                70, 800 - 20 * row, f"Article {4100 + row}, packed and delivered to the yard   {row + 21}.50"
+            )
+
+    return both
+
+
 OTHERS = {
+    "bill with a sticker": printed(bill_with(paperless)),
     "payment code": printed(invoice_with(code("BCD\n002\n1\nSCT\n\nHarbour\nDE02120300000000202051\nEUR12.50"))),
     "payment slip": printed(code("SPC\n0200\n1\nCH4431999123000889012")),
     "letter with a link": printed(invoice_with(code("https://stirlingpdf.com"))),

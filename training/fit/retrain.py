@@ -85,12 +85,13 @@ def retrain(
     ]
 
     # The serving model is not judged on examples that it learnt, but on the logits they had while held out.
+    # A model from another base knew its examples by another reading, and has other inputs than the replay holds,
+    # so the base stands in for it.
     learnt = serving.metrics.get("held_out", {})
-    before = [learnt.get(name) or _logits(serving, bundles[name]) for name in names]
+    rival = serving if serving.metrics.get("base", serving.version) == base.version else base
+    before = [learnt.get(name) or _logits(rival if learnt else serving, bundles[name]) for name in names]
     on_examples = Comparison(*(measured(np.hstack(logits, dtype=np.float32), labels) for logits in (before, after)))
-    # A model from another base has other inputs than the replay holds, so the base stands in for it.
-    same_base = serving.metrics.get("base", serving.version) == base.version
-    general = Comparison(*(_general(one, replay) for one in ((serving if same_base else base).head, head)))
+    general = Comparison(*(_general(one, replay) for one in (rival.head, head)))
     rarer = int(min(labels.sum(), (1 - labels).sum()))
     promoted, reason = verdict(on_examples, general, _general(base.head, replay), rarer)
     metrics = {
