@@ -3,8 +3,8 @@
 usage: python -m benchmarks.blanks CORPUS DOCUMENTS [--split train] [--every 10] [--backs 400] [--save FOLDER]
 
 CORPUS holds manifest.jsonl and natural.jsonl, and DOCUMENTS their files. Each real scan, and a simulated scan of the
-first page of each digital document in another script, is judged as it is, made pale, and cut down to one line.
-A real page that is judged blank as it is may be so: look at it in FOLDER.
+first page of each digital document in another script, is judged as it is, made pale, and cut down to one line,
+which is also made faint. A real page that is judged blank as it is may be so: look at it in FOLDER.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from pdfio.scan.segments import find_segments, runs_sideways, text_ink
 _OTHER_SCRIPTS = {"ar", "ja", "ko", "ru", "sr", "uk", "zh"}
 # The contrast that is left in a pale variant, and in what shows through a back.
 _PALE, _SHOW_THROUGH = (0.15, 0.45), (0.04, 0.25)
+_FAINT = (0.03, 0.04, 0.06, 0.09)
 
 
 class Tally:
@@ -127,6 +128,9 @@ def main() -> None:
             if foreign or not number % 2:
                 pale = faded(sparse, rng.uniform(*_PALE), rng)
                 tally.judge(f"{kind}, one pale line", name, level_sheet(pale), facing)
+            if number % 3 == 0:
+                contrast, own = _FAINT[number // 3 % len(_FAINT)], np.random.default_rng([given.seed, number, 1])
+                tally.judge(f"one line at {contrast:.0%}", name, level_sheet(faded(sparse, contrast, own)), facing)
         if facing:
             tally.judge("back with show-through", name, level_sheet(show_through(pixels, rng)), facing, written=False)
     for number in range(given.backs):

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from pdfio.backends.pdfium import Grey
-from pdfio.scan.blemishes import Surface
+from pdfio.scan.blemishes import Darkness, Surface
 from pdfio.scan.cleanup import INK_LEVEL, CleanScan, components, level_sheet
+from pdfio.scan.faint_writing import DARKEST_FAINT_INK, developed, has_faint_writing
 from pdfio.scan.recogniser import Recogniser
 from pdfio.scan.show_through import DARKEST_SHOW_THROUGH, less_facing_page, less_mirror_writing
 
@@ -36,16 +37,24 @@ def written_sheet(sheet: CleanScan, recogniser: Callable[[], Recogniser], facing
     surface = Surface.of(sheet.pixels)
     if not surface.can_be_judged:
         return sheet
-    if not len(marks := surface.darkness[surface.unexplained()]):
+    marks = surface.darkness[surface.unexplained()]
+    is_faint = not (marks > DARKEST_FAINT_INK).any() and has_faint_writing(surface)
+    if not len(marks) and not is_faint:
         return None
     if np.count_nonzero(marks > DARKEST_SHOW_THROUGH) >= _ONE_LETTER:
         return sheet
-    stronger = level_sheet(sheet.pixels, _gain(sheet))
-    if (rest := less_mirror_writing(surface, stronger, recogniser)) is not None and not surface.unexplained(rest).any():
+
+    def is_clear(rest: Darkness | None) -> bool:
+        return rest is not None and not surface.unexplained(rest).any() and not has_faint_writing(surface, rest)
+
+    if any(is_clear(rest) for page in facing for rest in less_facing_page(surface, page)):
         return None
-    for page in facing:
-        if any(not surface.unexplained(rest).any() for rest in less_facing_page(surface, page)):
-            return None
+    if is_faint:
+        stronger = level_sheet(developed(surface, sheet.pixels.shape))
+    else:
+        stronger = level_sheet(sheet.pixels, _gain(sheet))
+    if is_clear(less_mirror_writing(surface, stronger, recogniser)):
+        return None
     return sheet if _has_firm_marks(sheet) else stronger
 
 

@@ -58,7 +58,9 @@ class Surface:
         white = max(float(np.percentile(pixels[::16, ::16], 75)), 1)
         labels, marks = components(pixels < _SPECK_LEVEL * white)
         is_speck = marks[:, 4] <= _LARGEST_SPECK_AREA * scale**2
-        swept = np.where(np.append(False, is_speck)[labels], np.uint8(white), pixels)
+        swept, specked = pixels.copy(), _only(labels, is_speck)
+        # A speck that became lighter than the paper round it would make that paper look dark.
+        swept[specked] = np.minimum(cv2.dilate(pixels, _square(3))[specked], white)
         grey = cv2.resize(swept, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
         cells = cv2.resize(grey, (max(1, width // _CELL), max(1, height // _CELL)), interpolation=cv2.INTER_AREA)
         shade = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, _square(11))
@@ -92,14 +94,23 @@ class Surface:
         ink = _without_dust(ink, specks & self.paper & (self.darkness - darkness < self.floor / 2), darkness)
         if not ink.any():
             return ink
+        if not (rest := without_creases(ink, self.paper)).any():
+            return rest
         # A crease may have run through a hole or past a spot.
-        rest = without_creases(ink, self.paper)
         rest = _without_fibres(_without_holes_and_staples(*components(rest)), self.paper & (rest | ~ink))
         return _without_dust(rest, np.zeros_like(ink), darkness)
 
 
 def _square(side: int) -> NDArray[np.uint8]:
     return np.ones((side, side), np.uint8)
+
+
+def _only(labels: np.ndarray, chosen: Mask) -> Mask:
+    """The pixels of the chosen marks. A blank sheet has little ink, so only that is looked up."""
+    mask = labels > 0
+    inked = np.flatnonzero(mask)
+    mask.flat[inked] = chosen[labels.flat[inked] - 1]
+    return mask
 
 
 def _inside_margins(height: int, width: int) -> Mask:
@@ -133,7 +144,7 @@ def _without_holes_and_staples(labels: np.ndarray, marks: NDArray[np.int32]) -> 
     for index in np.flatnonzero(may_be_hole | may_be_staple).tolist():
         mark = _cut_out(labels, marks, index)
         kept[index] = not ((may_be_hole[index] and _is_hole(mark)) or (may_be_staple[index] and _is_staple(mark)))
-    return np.append(False, kept)[labels]
+    return _only(labels, kept)
 
 
 def _cut_out(labels: np.ndarray, marks: NDArray[np.int32], index: int) -> Mask:
@@ -175,7 +186,7 @@ def _without_fibres(ink: Mask, paper: Mask) -> Mask:
             thickness, length = _thickness_and_length(_cut_out(labels, marks, index))
             is_fibre = thickness <= min(_FIBRE_THICKNESS, length / 4) and tall < 2 * wide
             kept[index] = not (is_fibre or (thickness <= _STAPLE_THICKNESS and not paper[beside].all()))
-    return np.append(False, kept)[labels]
+    return _only(labels, kept)
 
 
 def _without_dust(ink: Mask, specks: Mask, darkness: Darkness) -> Mask:
@@ -192,7 +203,7 @@ def _without_dust(ink: Mask, specks: Mask, darkness: Darkness) -> Mask:
     # A mark as large as a small letter says more than a speck does.
     weights[middles] = np.where(length >= _LONGEST_SPECK - 1, 2, 1)
     crowded = _crowded(weights)
-    return np.append(False, ~dust | crowded[middles])[labels] | (specks & crowded)
+    return _only(labels, ~dust | crowded[middles]) | (specks & crowded)
 
 
 def _is_spot(mark: np.ndarray) -> bool:

@@ -108,8 +108,9 @@ def less_mirror_writing(back: Surface, sheet: CleanScan, recogniser: Callable[[]
     if not proven:
         return None
     # Paper blurs what shows through it, so on such a sheet only sharp strokes can have been written on this side.
-    sharp = np.minimum(_HEADROOM * (back.darkness - cv2.GaussianBlur(back.darkness, (0, 0), 1.5)), back.darkness)
-    return np.select([back.darkness < covered, back.darkness < covered.max()], [0 * sharp, sharp], back.darkness)
+    darkness = back.darkness
+    sharp = np.minimum(_HEADROOM * (darkness - cv2.GaussianBlur(darkness, (0, 0), 1.5)).clip(0), darkness)
+    return np.select([darkness < covered, darkness < covered.max()], [darkness - covered, sharp], darkness)
 
 
 def _is_prose(text: str) -> bool:

@@ -169,6 +169,14 @@ WRITTEN = {
     "thin signature": lambda: noisy(signed(paper(), 180, width=1)),
     "faint signature over show-through": lambda: noisy(signed(show_through(0.15), 180)),
     "pale line": lambda: noisy(faded(saying("Received with thanks"), 0.22)),
+    "line at 3%": lambda: noisy(faded(in_font("Payment is due by 30 July.", 10), 0.03)),
+    "small word at 5%": lambda: noisy(faded(in_font("Cancelled", 8), 0.05), skew=8),
+    "line at 4% in an unknown script": lambda: noisy(unknown_script(245, rows=1).rotate(90, expand=True)),
+    "page at 4% with folds": lambda: noisy(with_folds(unknown_script(245))),
+    "signature at 4%": lambda: noisy(signed(paper(), 245)),
+    "line at 5% beside show-through": lambda: noisy(
+        ImageChops.darker(show_through(0.15), faded(in_font("Paid by cheque", 11, at=(300, 1900)), 0.05))
+    ),
     "pale letter": lambda: noisy(faded(picture(printed(letter)), 0.22)),
     "photograph": lambda: Image.effect_mandelbrot(SIZE, (-2, -1.5, 1, 1.5), 20),
     "dithered picture": lambda: Image.fromarray(np.random.default_rng(0).random(SIZE[::-1]) > 0.15),
@@ -207,12 +215,13 @@ def blanks(tmp_path, *sheets):
     return [page.blank for page in read_pages(path)]
 
 
-def test_unreadable_show_through_is_blank_only_beside_the_page_that_it_mirrors(tmp_path):
+@pytest.mark.parametrize("contrast", [0.25, 0.04])
+def test_unreadable_show_through_is_blank_only_beside_the_page_that_it_mirrors(tmp_path, contrast):
     front = unknown_script(0, rows=6)
-    back = faded(ImageOps.mirror(front), 0.25).filter(ImageFilter.GaussianBlur(1))
+    back = faded(ImageOps.mirror(front), contrast).filter(ImageFilter.GaussianBlur(1))
 
     assert blanks(tmp_path, noisy(front, skew=0.6), noisy(back, skew=0.4)) == [False, True]
-    assert blanks(tmp_path, noisy(front), noisy(signed(back.copy(), 200))) == [False, False]
+    assert blanks(tmp_path, noisy(front), noisy(signed(back.copy(), round(255 * (1 - contrast))))) == [False, False]
     assert blanks(tmp_path, noisy(unknown_script(0, rows=6, seed=1)), noisy(back)) == [False, False]
 
 
@@ -232,6 +241,12 @@ def test_words_in_a_hidden_ocr_layer_keep_a_page_that_looks_blank(tmp_path, word
 
 def test_pale_print_is_read(tmp_path):
     assert "Page 1 of 3" in texts(read_one(tmp_path, scanned(WRITTEN["pale letter"]())))
+
+
+def test_faint_print_is_read(tmp_path):
+    page = read_one(tmp_path, scanned(noisy(faded(in_font("Received with thanks", 11), 0.06))))
+
+    assert texts(page) == ["Received with thanks"]
 
 
 def test_digital_page_is_blank_when_nothing_shows(tmp_path):
