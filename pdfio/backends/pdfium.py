@@ -22,10 +22,10 @@ logging.getLogger("pypdfium2._helpers.document").setLevel(logging.ERROR)
 
 
 @contextmanager
-def open_document(path: Path, password: str | None = None) -> Iterator[pdfium.PdfDocument]:
+def open_document(file: Path | bytes, password: str | None = None) -> Iterator[pdfium.PdfDocument]:
     """The file with its forms loaded. Any pdfium failure while it is open becomes a `PdfError`."""
     try:
-        with unlocked(path, password) as pdf:
+        with unlocked(file, password) as pdf:
             pdf.init_forms()
             yield pdf
     except pdfium.PdfiumError as error:
@@ -34,16 +34,16 @@ def open_document(path: Path, password: str | None = None) -> Iterator[pdfium.Pd
         raise PdfError("damaged_file", f"The file is damaged: {error} Save or scan it again.") from error
 
 
-def unlocked(path: Path, password: str | None) -> pdfium.PdfDocument:
+def unlocked(file: Path | bytes, password: str | None) -> pdfium.PdfDocument:
     """pdfium tries a password as UTF-8 and as Latin-1, so other spellings are handed to it as Latin-1."""
     *earlier, last = [password or None, *(spelling.decode("latin-1") for spelling in spellings(password or "")[1:])]
     for attempt in earlier:
         try:
-            return pdfium.PdfDocument(path, password=attempt)
+            return pdfium.PdfDocument(file, password=attempt)
         except pdfium.PdfiumError as error:
             if error.err_code != raw.FPDF_ERR_PASSWORD:
                 raise
-    return pdfium.PdfDocument(path, password=last)
+    return pdfium.PdfDocument(file, password=last)
 
 
 def render_grey(page: pdfium.PdfPage, width: int, height: int, box: Box = (0, 0, 1, 1)) -> Grey:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import cast
 
@@ -33,7 +34,7 @@ def damaged(cause: str) -> PdfError:
 
 
 @contextmanager
-def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) -> Iterator[pikepdf.Pdf]:
+def open_pdf(file: Path | bytes, password: str, limits: Limits, inherit: bool = True) -> Iterator[pikepdf.Pdf]:
     """Open a file so that no stream inflates past the limit, and qpdf's faults become `PdfError`.
 
     Numbers are read as objects too, so that every value has `get` and `unparse`.
@@ -43,7 +44,7 @@ def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) ->
         flate_max_memory=ceiling, run_length_max_memory=ceiling, png_max_memory=ceiling, tiff_max_memory=ceiling
     )
     try:
-        with _unlock(_AnyPath(path), password, inherit) as pdf:
+        with _unlock(file, password, inherit) as pdf:
             yield pdf
     except (pikepdf.PdfError, pikepdf.QpdfRuntimeError) as error:
         if over_limit(error):
@@ -58,9 +59,10 @@ def open_pdf(path: Path, password: str, limits: Limits, inherit: bool = True) ->
         pikepdf.settings.set_qpdf_limits(**before)  # type: ignore[arg-type]
 
 
-def _unlock(file: _AnyPath, password: str, inherit: bool) -> pikepdf.Pdf:
+def _unlock(file: Path | bytes, password: str, inherit: bool) -> pikepdf.Pdf:
     # pikepdf takes any path-like object, though its annotation names only `Path`.
-    attempt = partial(pikepdf.open, cast(Path, file), conversion_mode="explicit", inherit_page_attributes=inherit)
+    source = BytesIO(file) if isinstance(file, bytes) else cast(Path, _AnyPath(file))
+    attempt = partial(pikepdf.open, source, conversion_mode="explicit", inherit_page_attributes=inherit)
     *earlier, last = spellings(password)
     for spelling in earlier:
         with suppress(pikepdf.PasswordError):
