@@ -159,7 +159,10 @@ class Watcher:
                 log.warning("%r: %s; trying again", taken.name, _cause(error))
                 arrival.crashes, self._interrupted = arrival.crashes + 1, True
             else:
-                await self._put_away(path, replace(taken, folder=FAILED, reason=f"{known.code}: {known.detail}"))
+                # That message lists labels from the pages, and the note is not encrypted.
+                quotes = known.code == "key_not_found" and self.watch.order.password
+                detail = "No page has the key." if quotes else known.detail
+                await self._put_away(path, replace(taken, folder=FAILED, reason=f"{known.code}: {detail}"))
 
     async def _act_on(self, proposal: Proposal, path: Path, taken: Taken) -> None:
         result = proposal.result

@@ -11,4 +11,4 @@ from pdfio.limits import Limits
 def admit(upload: Path, workdir: Path, password: str | None, limits: Limits) -> Bundle:
     """Check an upload. A copy, where one is needed, is written to `workdir`, encrypted if the upload is."""
     opened = open_file(upload, workdir, password, limits)
-    return join_container(opened, workdir, password, limits) if isinstance(opened, Container) else opened
+    return join_container(opened, workdir, password, limits) if isinstance(opened, Container) else opened.on_disk()

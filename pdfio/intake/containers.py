@@ -16,6 +16,7 @@ from pdfio.bundle import Bundle, Member
 from pdfio.errors import PdfError
 from pdfio.export.originals import keep_originals, original
 from pdfio.intake.enclosure import Enclosure, printable
+from pdfio.intake.files import File, Pages, data_of, size_of
 from pdfio.intake.opening import Container, open_file
 from pdfio.intake.pdf_checks import check_pdf
 from pdfio.intake.portfolio import attached_files
@@ -36,8 +37,8 @@ class _Entry:
 
     member: Member
     name: str
-    file: Path | None
-    bundle: Bundle | None
+    file: File | None
+    bundle: Pages | None
 
 
 def join_container(container: Container, workdir: Path, password: str | None, limits: Limits) -> Bundle:
@@ -49,7 +50,7 @@ def join_container(container: Container, workdir: Path, password: str | None, li
             raise _nothing_to_split([entry.member for entry in contents.entries])
         key = (password or "") if contents.needs_password else ""
         _write(contents.entries, workdir / "joined.pdf", key, limits)
-    joined = check_pdf(workdir / "joined.pdf", workdir, key, limits).bundle
+    joined = check_pdf(workdir / "joined.pdf", workdir, key, limits).bundle.on_disk()
     warnings = [warning for entry in contents.entries for warning in _warnings(entry)]
     return replace(joined, warnings=tuple(warnings), members=tuple(entry.member for entry in contents.entries))
 
@@ -77,15 +78,17 @@ class _Contents:
                 self._add(file, shown, container.sealed, depth)
 
     def _add(self, file: Enclosure, shown: str, sealed: bool, depth: int) -> None:
-        path, before = Path(mkdtemp(dir=self._folder)) / "file", len(self.entries)
-        path.write_bytes(file.data)
+        folder, before = Path(mkdtemp(dir=self._folder)), len(self.entries)
+        held: File = file.data
+        if not sealed:
+            (held := folder / "file").write_bytes(file.data)
         try:
             if file.inline and _is_small_picture(file.data):
                 raise PdfError("decoration", "It is a small picture in the mail's text, such as a logo.")
-            opened = open_file(path, path.parent, self._password, self._limits, sealed)
-            if isinstance(opened, Bundle):
-                self._count(0 if opened.path == path else opened.path.stat().st_size)
-                self._add_pages(shown, file.name, path, opened)
+            opened = open_file(held, folder, self._password, self._limits)
+            if isinstance(opened, Pages):
+                self._count(0 if opened.file is held else size_of(opened.file))
+                self._add_pages(shown, file.name, held, opened)
             elif depth == _DEEPEST:
                 raise PdfError("unsupported_file", "It lies inside too many other files. Send it on its own.")
             else:
@@ -96,12 +99,12 @@ class _Contents:
             if error.code in _PAST_A_LIMIT:
                 raise
             minor = error.code == "decoration" or file.name.lower().endswith(_NO_DOCUMENTS)
-            self.entries.append(_Entry(Member(shown, None, error.code, error.detail, minor), file.name, path, None))
+            self.entries.append(_Entry(Member(shown, None, error.code, error.detail, minor), file.name, held, None))
 
-    def _add_pages(self, shown: str, name: str, file: Path | None, bundle: Bundle) -> None:
+    def _add_pages(self, shown: str, name: str, file: File | None, bundle: Pages) -> None:
         start, self.pages = self.pages, self.pages + bundle.pages
         self._limits.check_pages(self.pages)
-        self.needs_password |= bundle.needs_password
+        self.needs_password |= bool(bundle.password)
         self.entries.append(_Entry(Member(shown, (start, self.pages)), name, file, bundle))
 
     def _count(self, size: int) -> None:
@@ -138,14 +141,14 @@ def _write(entries: list[_Entry], target: Path, password: str, limits: Limits) -
         for entry in entries:
             signed, data = False, None
             if entry.bundle is None:
-                data = entry.file.read_bytes() if entry.file else None
+                data = None if entry.file is None else data_of(entry.file)
             else:
-                pdf = sources.enter_context(open_pdf(entry.bundle.path, entry.bundle.key(password), limits))
+                pdf = sources.enter_context(open_pdf(entry.bundle.file, entry.bundle.password, limits))
                 signed, version = _is_signed(pdf), max(version, pdf.pdf_version[:3])
                 _append(joined, pdf, with_attachments=entry.file is not None)
                 # Under a password every part is encrypted afresh, so none can be its file as it came.
-                if entry.file == entry.bundle.path and not password:
-                    data = entry.bundle.path.read_bytes()
+                if entry.file is entry.bundle.file and not password:
+                    data = data_of(entry.bundle.file)
             originals.append(original(joined, printable(entry.name), data, signed))
         keep_originals(joined, originals)
         encryption = pikepdf.Encryption(owner=secrets.token_hex(16), user=password, R=6) if password else None

@@ -3,13 +3,12 @@
 import math
 import re
 from bisect import bisect_right
-from pathlib import Path
 
 import pikepdf
 from pikepdf import Object, Stream
 
 from pdfio.backends.qpdf import each, name_at, over_limit
-from pdfio.intake.signature import mapped
+from pdfio.intake.files import File, mapped
 from pdfio.limits import Limits
 
 # The most that a filter can make of one byte. Image codecs are bounded by the image's size instead.
@@ -24,10 +23,10 @@ _EXPANSION = {
 _STREAM = re.compile(rb"stream(?<!endstream)")
 
 
-def check_expansion(pdf: pikepdf.Pdf, path: Path, limits: Limits) -> None:
+def check_expansion(pdf: pikepdf.Pdf, file: File, limits: Limits) -> None:
     """Bound what the streams decompress to, decompressing only those whose packed size leaves a doubt."""
     bounds = []
-    for stream in _streams(pdf, path):
+    for stream in _streams(pdf, file):
         filters = each(stream.get("/Filter"))
         if name_at(stream, "/Subtype") == b"/Image":
             limits.check_image(stream.get_int("/Width", 0, coerce=True), stream.get_int("/Height", 0, coerce=True))
@@ -62,13 +61,13 @@ def _unpacked_size(stream: Stream) -> int | None:
             return None if over_limit(error) else 0
 
 
-def _streams(pdf: pikepdf.Pdf, path: Path) -> list[Stream]:
+def _streams(pdf: pikepdf.Pdf, file: File) -> list[Stream]:
     """Every stream, found by its keyword: parsing all the other objects would take several times as long."""
     places = sorted(
         (entry.offset or 0, identity) for identity, entry in pdf.get_xref_table().items() if entry.type == 1
     )
     offsets = [offset for offset, _ in places]
-    with mapped(path) as data:
+    with mapped(file) as data:
         # Offsets count from the header.
         header = data.find(b"%PDF-")
         indices = {bisect_right(offsets, keyword.start() - header) - 1 for keyword in _STREAM.finditer(data)}

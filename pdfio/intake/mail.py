@@ -10,11 +10,11 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect
 from email.message import EmailMessage
-from pathlib import Path
 from typing import cast
 
 from pdfio.backends.qpdf import damaged
 from pdfio.intake.enclosure import Enclosure
+from pdfio.intake.files import File, data_of, head_of
 from pdfio.intake.signature import incomplete
 from pdfio.limits import Limits
 
@@ -29,10 +29,9 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _PARTS_A_FILE = 4
 
 
-def is_mail(path: Path) -> bool:
+def is_mail(file: File) -> bool:
     """A PDF's own bytes after a few headers are a PDF that was saved carelessly."""
-    with path.open("rb") as file:
-        head = file.read(_LONGEST_HEADER).removeprefix(_BYTE_ORDER_MARK)
+    head = head_of(file, _LONGEST_HEADER).removeprefix(_BYTE_ORDER_MARK)
     if not _FIRST_LINE.match(head):
         return False
     header = _END_OF_HEADER.split(head.partition(b"%PDF-")[0], 1)[0]
@@ -41,9 +40,9 @@ def is_mail(path: Path) -> bool:
     return bool(_MULTIPART.search(header) and _PART.search(head))
 
 
-def mail_files(path: Path, limits: Limits) -> Generator[Enclosure, None, None]:
+def mail_files(file: File, limits: Limits) -> Generator[Enclosure, None, None]:
     """In the mail's order, with those of the mails that it forwards. Its text is no file."""
-    data = path.read_bytes().removeprefix(_BYTE_ORDER_MARK)
+    data = data_of(file).removeprefix(_BYTE_ORDER_MARK)
     limits.check_members(sum(1 for _ in _PART.finditer(data)) // _PARTS_A_FILE)
     try:
         message = email.message_from_bytes(data, policy=email.policy.default)

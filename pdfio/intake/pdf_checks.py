@@ -1,6 +1,7 @@
 """Decide whether a PDF can be split without losing a page, and mend what can be mended."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,13 +9,12 @@ import pikepdf
 import pypdfium2 as pdfium
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
-from pdfio.atomic import whole_file
 from pdfio.backends.pdfium import unlocked
 from pdfio.backends.qpdf import Identity, at, damaged, each, first_visit, name_at, open_pdf, over_limit
-from pdfio.bundle import Bundle
 from pdfio.errors import PdfError
 from pdfio.export.attachments import Attachment
 from pdfio.intake.decompression import check_expansion
+from pdfio.intake.files import File, Pages, made_from, reading
 from pdfio.intake.portfolio import attached_files
 from pdfio.intake.signature import check_ending, pdf_start
 from pdfio.limits import Limits
@@ -28,19 +28,19 @@ _REPAIRED = "The file's structure was faulty and has been repaired. Check that i
 class CheckedPdf(NamedTuple):
     """`attached` names the PDFs that are attached to it."""
 
-    bundle: Bundle
+    bundle: Pages
     is_portfolio: bool
     attached: list[str]
 
 
-def check_pdf(upload: Path, workdir: Path, password: str | None, limits: Limits) -> CheckedPdf:
+def check_pdf(upload: File, workdir: Path, password: str | None, limits: Limits) -> CheckedPdf:
     """A copy, where one is needed, is written to `workdir`, encrypted if the upload is."""
     start = pdf_start(upload)
     check_ending(upload)
     if start > _HEADER_WINDOW:
-        with upload.open("rb") as original, whole_file(upload := workdir / "unwrapped.pdf") as copy:
+        with reading(upload) as original:
             original.seek(start)
-            shutil.copyfileobj(original, copy)
+            upload = made_from(upload, workdir / "unwrapped.pdf", partial(shutil.copyfileobj, original))
     for attempt in dict.fromkeys(("", password or "")):
         try:
             return _check_with(upload, workdir, attempt, limits)
@@ -51,10 +51,10 @@ def check_pdf(upload: Path, workdir: Path, password: str | None, limits: Limits)
     raise PdfError("password_required", "The file is encrypted. Send it again with its `password`.")
 
 
-def _check_with(path: Path, workdir: Path, password: str, limits: Limits) -> CheckedPdf:
-    with open_pdf(path, password, limits, inherit=False) as pdf:
+def _check_with(source: File, workdir: Path, password: str, limits: Limits) -> CheckedPdf:
+    with open_pdf(source, password, limits, inherit=False) as pdf:
         count, astray = _count_pages(pdf, limits)
-        check_expansion(pdf, path, limits)
+        check_expansion(pdf, source, limits)
         if len(pdf.pages) != count:
             raise damaged("some of its pages cannot be read")
         faults = pdf.get_warnings()
@@ -65,14 +65,14 @@ def _check_with(path: Path, workdir: Path, password: str, limits: Limits) -> Che
         files = attached_files(pdf)
         is_portfolio = bool(files) and isinstance(pdf.Root.get("/Collection"), Dictionary)
         attached = [file.name for file in files if _is_pdf(file)]
-    sizes = _pdfium_sizes(path, password)
+    sizes = _pdfium_sizes(source, password)
     warnings = (_REPAIRED.format(count),) if astray or len(sizes) != count else ()
     # pdfium gives no size to a page whose CropBox lies outside its MediaBox. Viewers show the MediaBox.
     if warnings or not all(map(all, sizes)):
-        path = _rewrite(path, password, limits, workdir / "repaired.pdf")
-        if len(_pdfium_sizes(path, password)) != count:
+        source = _rewrite(source, password, limits, workdir / "repaired.pdf")
+        if len(_pdfium_sizes(source, password)) != count:
             raise damaged("some of its pages cannot be read")
-    return CheckedPdf(Bundle(path, count, bool(password), warnings), is_portfolio, attached)
+    return CheckedPdf(Pages(source, count, password, warnings), is_portfolio, attached)
 
 
 def _is_pdf(file: Attachment) -> bool:
@@ -119,26 +119,26 @@ def _check_nothing_lost(pdf: pikepdf.Pdf, count: int) -> None:
             raise damaged(f"the content of page {number} is missing")
 
 
-def _pdfium_sizes(path: Path, password: str) -> list[tuple[float, float]]:
+def _pdfium_sizes(source: File, password: str) -> list[tuple[float, float]]:
     """The size of each page that pdfium finds, or nothing if it cannot load them all."""
     try:
-        with unlocked(path, password) as pdf:
+        with unlocked(source, password) as pdf:
             return [pdf.get_page_size(index) for index in range(len(pdf))]
     except pdfium.PdfiumError:
         return []
 
 
-def _rewrite(path: Path, password: str, limits: Limits, target: Path) -> Path:
+def _rewrite(source: File, password: str, limits: Limits, target: Path) -> File:
     """Save what qpdf makes of the file, under a new page tree, with its streams and encryption as they are."""
-    with open_pdf(path, password, limits) as pdf, whole_file(target) as file:
+    with open_pdf(source, password, limits) as pdf:
         pages = [page.obj for page in pdf.pages]
         pdf.Root.Pages.update({"/Type": Name.Pages, "/Kids": pages, "/Count": len(pages)})
         for page in pages:
             page.Parent = pdf.Root.Pages
             if _is_cropped_away(page):
                 del page.CropBox
-        pdf.save(file, encryption=pdf.is_encrypted, compress_streams=False, fix_metadata_version=False)
-    return target
+        save = partial(pdf.save, encryption=pdf.is_encrypted, compress_streams=False, fix_metadata_version=False)
+        return made_from(source, target, save)
 
 
 def _is_cropped_away(page: Object) -> bool:

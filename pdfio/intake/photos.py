@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, JpegImagePlugin
 
+from pdfio.intake.files import File, Pages, data_of, reading
 from pdfio.intake.pictures import COLOUR_SPACES, Picture, Scan, decoding, write_scans
 from pdfio.intake.tiff import repacked
 from pdfio.limits import Limits
@@ -16,17 +17,17 @@ _A4_POINTS = 842
 _ARITHMETIC = re.compile(rb"\xff[\xc9\xca]\x00[\x0b\x11\x14]\x08")
 
 
-def convert_photo(source: Path, target: Path, limits: Limits) -> int:
-    with decoding("the picture"), Image.open(source, formats=["JPEG", "PNG"]) as image:
+def convert_photo(source: File, target: Path, limits: Limits) -> Pages:
+    with decoding("the picture"), reading(source) as file, Image.open(file, formats=["JPEG", "PNG"]) as image:
         limits.check_image(*image.size)
         size = _size(image)
-        if isinstance(image, JpegImagePlugin.JpegImageFile) and not _ARITHMETIC.search(data := source.read_bytes()):
+        if isinstance(image, JpegImagePlugin.JpegImageFile) and not _ARITHMETIC.search(data := data_of(source)):
             picture = _as_it_is(image, data)
         else:
             limits.check_decompressed(image.width * image.height * len(image.getbands()))
             picture = repacked(_eight_bits(image))
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    return write_scans([Scan(picture, size, orientation)], target, limits)
+    return write_scans([Scan(picture, size, orientation)], source, target, limits)
 
 
 def _size(image: Image.Image) -> tuple[float, float]:

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
-from pdfio.atomic import whole_file
 from pdfio.backends.qpdf import damaged
 from pdfio.backends.writer import Entries, PdfWriter, serial
 from pdfio.errors import PdfError
+from pdfio.intake.files import File, Pages, made_from
 from pdfio.intake.signature import incomplete
 from pdfio.limits import Limits
 
@@ -47,11 +47,13 @@ class Scan(NamedTuple):
     orientation: int
 
 
-def write_scans(scans: Iterable[Scan], target: Path, limits: Limits) -> int:
-    """Write the PDF, a page at a time, and return how many pages it has."""
-    with whole_file(target) as file:
+def write_scans(scans: Iterable[Scan], source: File, target: Path, limits: Limits) -> Pages:
+    """The PDF of the scans in `source`, written a page at a time."""
+    pages: list[bytes] = []
+
+    def write(file: BinaryIO) -> None:
         writer = PdfWriter(file, "1.5")
-        tree, pages = writer.reserve(), []
+        tree = writer.reserve()
         for scan in scans:
             pages.append(_write_page(writer, tree, scan))
             limits.check_output(writer.size)
@@ -59,7 +61,8 @@ def write_scans(scans: Iterable[Scan], target: Path, limits: Limits) -> int:
             raise PdfError("no_pages", "The file has no pages. Scan it again.")
         writer.write(tree, {"/Type": b"/Pages", "/Kids": pages, "/Count": len(pages)})
         writer.finish({"/Pages": tree})
-    return len(pages)
+
+    return Pages(made_from(source, target, write), len(pages))
 
 
 def _write_page(writer: PdfWriter, tree: bytes, scan: Scan) -> bytes:

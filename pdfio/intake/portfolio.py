@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Generator
-from pathlib import Path
 
 import pikepdf
 from pikepdf import Dictionary, Integer, Object, Real
 
 from pdfio.backends.pdfium import open_document
 from pdfio.backends.qpdf import at, decoded, each, open_pdf
-from pdfio.bundle import Bundle
 from pdfio.export.attachments import Attachment, Attachments
 from pdfio.intake.enclosure import Enclosure
+from pdfio.intake.files import File, Pages
 from pdfio.limits import Limits
 
 _NAMES_A_READER = re.compile(r"adobe|acrobat|foxit|pdf.?(?:portfolio|package|paket)", re.I)
@@ -25,9 +24,9 @@ def attached_files(pdf: pikepdf.Pdf) -> list[Attachment]:
     return Attachments(pdf.Root, pages, comments, range(len(pages))).loose()
 
 
-def portfolio_files(path: Path, password: str, limits: Limits) -> Generator[Enclosure, None, None]:
+def portfolio_files(portfolio: File, password: str, limits: Limits) -> Generator[Enclosure, None, None]:
     """In the order that the portfolio gives them by number, or else by name, with 2 before 10."""
-    with open_pdf(path, password, limits) as pdf:
+    with open_pdf(portfolio, password, limits) as pdf:
         files = attached_files(pdf)
         limits.check_members(len(files))
         fields = [str(field) for field in each(at(pdf.Root, "/Collection", "/Sort", "/S"))[:1]]
@@ -41,11 +40,11 @@ def portfolio_files(path: Path, password: str, limits: Limits) -> Generator[Encl
             yield Enclosure(file.name, decoded(file.stream))
 
 
-def is_placeholder(portfolio: Bundle, password: str) -> bool:
+def is_placeholder(portfolio: Pages) -> bool:
     """Whether its one page is empty, or only asks for a program that can show portfolios."""
     if portfolio.pages > 1:
         return False
-    with open_document(portfolio.path, password) as pdf:
+    with open_document(portfolio.file, portfolio.password) as pdf:
         page = pdf[0]
         text = page.get_textpage().get_text_range()
         is_empty = next(page.get_objects(), None) is None

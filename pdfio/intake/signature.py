@@ -1,13 +1,10 @@
 """What an upload's first and last bytes say, before it is parsed."""
 
-import mmap
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from pdfio.backends.qpdf import damaged
 from pdfio.errors import PdfError
+from pdfio.intake.files import File, head_of, mapped
 
 _LONGEST_PREAMBLE = 1 << 16
 _OTHER_FORMATS = {
@@ -30,20 +27,17 @@ def incomplete() -> PdfError:
     return PdfError("incomplete_file", "The file is incomplete: it was cut off before its end. Send it again.")
 
 
-def is_tiff(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+def is_tiff(file: File) -> bool:
+    return head_of(file, 4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def is_photo(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4).startswith((b"\xff\xd8\xff", b"\x89PNG"))
+def is_photo(file: File) -> bool:
+    return head_of(file, 4).startswith((b"\xff\xd8\xff", b"\x89PNG"))
 
 
-def pdf_start(path: Path) -> int:
+def pdf_start(file: File) -> int:
     """Where the PDF begins, after any mail or HTTP header."""
-    with path.open("rb") as file:
-        head = file.read(_LONGEST_PREAMBLE)
+    head = head_of(file, _LONGEST_PREAMBLE)
     if not head:
         raise PdfError("empty_file", "The file is empty. Send it again.")
     # An archive may hold a PDF uncompressed, and its other files would be lost.
@@ -57,9 +51,9 @@ def pdf_start(path: Path) -> int:
     raise PdfError("not_a_pdf", "The file is not a PDF, a TIFF, a JPEG, a PNG or a mail. Send one of those.")
 
 
-def check_ending(path: Path) -> None:
+def check_ending(file: File) -> None:
     """Refuse a file that was cut off, even within an update, or that is several in a row: readers show some pages."""
-    with mapped(path) as data:
+    with mapped(file) as data:
         if _NEXT_FILE.search(data):
             raise damaged("it is several PDF files joined end to end, of which readers show one")
         end = max(data.rfind(b"%%EOF"), data.rfind(b"startxref"))
@@ -68,9 +62,3 @@ def check_ending(path: Path) -> None:
         only_first_end = length and data.find(b"startxref") + 64 > end and len(data) < int(length[1])
         if end < 0 or only_first_end or _MORE_OBJECTS.search(data, end):
             raise incomplete()
-
-
-@contextmanager
-def mapped(path: Path) -> Iterator[mmap.mmap]:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        yield data

@@ -13,6 +13,7 @@ from PIL import Image, ImageChops, TiffImagePlugin
 from pdfio.backends.qpdf import damaged
 from pdfio.backends.writer import Entries, Value, string
 from pdfio.errors import PdfError
+from pdfio.intake.files import File, Pages, reading, size_of
 from pdfio.intake.jpeg_strips import join_strips
 from pdfio.intake.pictures import COLOUR_SPACES, Picture, Scan, decoding, write_scans
 from pdfio.intake.signature import incomplete
@@ -28,10 +29,9 @@ _ASSUMED_DPI = 200.0
 _UNSUPPORTED_CODECS = {9, 10, 34661, 33003, 33005, 34712, 50002, 52546}
 
 
-def convert_tiff(source: Path, target: Path, limits: Limits) -> int:
-    """Write the PDF and return how many pages it has."""
-    with source.open("rb") as tiff, closing(_pages(tiff, source.stat().st_size, limits)) as scans:
-        return write_scans(scans, target, limits)
+def convert_tiff(source: File, target: Path, limits: Limits) -> Pages:
+    with reading(source) as tiff, closing(_pages(tiff, size_of(source), limits)) as scans:
+        return write_scans(scans, source, target, limits)
 
 
 def _pages(file: BinaryIO, length: int, limits: Limits) -> Generator[Scan, None, None]:

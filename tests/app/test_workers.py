@@ -1,6 +1,7 @@
 import asyncio
 import operator
 import os
+import resource
 import signal
 from contextlib import aclosing
 from pathlib import Path
@@ -73,6 +74,11 @@ async def test_pdf_process_gets_no_variable_that_is_not_listed(pool_with, monkey
         monkeypatch.setenv(name, "marked")
     variables = await pool_with().run(faulty_steps.variables)
     assert [name for name, value in variables.items() if value == "marked"] == ["TZ"]
+
+
+@pytest.mark.anyio
+async def test_pdf_process_leaves_no_core_dump(pool_with):
+    assert await pool_with().run(resource.getrlimit, resource.RLIMIT_CORE) == (0, 0)
 
 
 @pytest.mark.anyio

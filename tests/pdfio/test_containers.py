@@ -1,4 +1,5 @@
 import base64
+import os
 from email.message import EmailMessage
 from io import BytesIO
 
@@ -180,6 +181,31 @@ def test_what_needed_a_password_stays_encrypted(locked, upload, tmp_path):
     for path in (result.bundle.path, *result.targets):
         with pytest.raises(pikepdf.PasswordError):
             pikepdf.open(path)
+
+
+@pytest.mark.parametrize("wrapping", [bytes, lambda sealed: mail({"sealed.pdf": sealed})], ids=["alone", "in a mail"])
+def test_nothing_from_an_encrypted_portfolio_is_ever_on_the_disk_in_the_clear(wrapping, upload, tmp_path, monkeypatch):
+    files = {
+        "1.pdf": ONE,
+        "2 after a long header.pdf": b"\n" * 2000 + TWO,
+        "3 to be repaired.pdf": edited(TWO, lambda pdf: pdf.pages[0].obj.update({"/CropBox": [900, 900, 999, 999]})),
+        "4.tif": photo("TIFF", compression="packbits"),
+        "5.jpg": photo(),
+        "6.png": photo("PNG"),
+        "7.eml": mail({"a.pdf": TWO}),
+        "8.pdf": portfolio({"a.pdf": TWO}),
+        "9.docx": b"PK\x03\x04",
+    }
+    path = upload(wrapping(portfolio(files, encryption=LOCK)))
+    with monkeypatch.context() as patch:
+        for removal in ("unlink", "rmdir"):
+            patch.setattr(os, removal, lambda *_, **__: None)
+        bundle = split(path, tmp_path, password="secret").bundle
+
+    assert (bundle.pages, [member.code for member in bundle.members]) == (9, [None] * 8 + ["not_a_pdf"])
+    for written in {file for file in tmp_path.rglob("*") if file.is_file()} - {path}:
+        with pytest.raises(pikepdf.PasswordError):
+            pikepdf.open(written)
 
 
 @CONTAINERS

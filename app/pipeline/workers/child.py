@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import pickle
+import resource
 import signal
 import socket
 import struct
@@ -66,6 +67,8 @@ def _import_steps(module: str) -> None:
 if __name__ == "__main__":
     descriptor, threads, niceness = map(int, sys.argv[2:])
     os.nice(niceness)
+    # A core dump would put documents and passwords on the disk.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Ctrl-C and systemd signal every process; the parent stops this one once the work in hand is done.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
