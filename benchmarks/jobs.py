@@ -1,6 +1,6 @@
 """Do jobs survive kills, scale with workers, keep up with `POST /split`, and let small work pass large?
 
-    python -m benchmarks.jobs [FOLDER] [--jobs 200] [--kills 10] [--only kills|scaling|overhead|small] [--embedded]
+    python -m benchmarks.jobs [FOLDER] [--jobs 200] [--kills 10] [--only kills|scaling|overhead|small|long] [--embedded]
 
 FOLDER holds the bundles; without one they are generated. Kills and scaling use Postgres and a shared folder, or
 SQLite with --embedded. The others use the default embedded service. Scaling needs Linux's `taskset` and two cores.
@@ -10,6 +10,7 @@ Small makes its own scans, and takes under a minute. An unforeseen exception fai
 import os
 import random
 import re
+import statistics
 import tempfile
 import time
 from collections import Counter
@@ -23,6 +24,7 @@ from typing import Annotated, Any
 import httpx
 import typer
 
+from benchmarks.sizes import of_length
 from benchmarks.unforeseen import none_unforeseen
 from tests.support.servers import Program, Server, Worker, wait_for
 from tests.support.small_bundles import archive_texts, invoices, joined, page_texts, sample_bundles, scanned
@@ -177,10 +179,31 @@ def small_work() -> bool:
         wait_for(lambda: slices_read() > before + 4)
         times["a /split behind a 1,000-page scan in /split"] = slowest(as_request, small)
         assert not long_request.done(), "the large request ended too soon to be in the way"
-        sound = none_unforeseen(server.log)
+        return none_unforeseen(server.log) & in_time(times)
+
+
+def whole_bundle_steps(bundles: list[bytes]) -> bool:
+    """Three pages again and again, while two long bundles go through every step from upload to archive."""
+    text, long = invoices(2, 1), of_length(bundles, 5000)
+    small, times = cycle([text, scanned(text)]), []
+    with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(2) as pool, Server(work, workers=None) as server:
+
+        def as_request(pdf: bytes) -> str:
+            return server.client.post("/split", files={"file": pdf}, timeout=None).json()["status"]
+
+        slowest(as_request, list(islice(small, 2)))
+        large = [pool.submit(as_request, long) for _ in range(2)]
+        while not all(request.done() for request in large):
+            times.append(slowest(as_request, [next(small)]))
+        assert [request.result() for request in large] == ["done", "done"]
+        case = f"{len(times)} times /split beside two of 5,000 pages (median {statistics.median(times):.2f} s)"
+        return none_unforeseen(server.log) & in_time({case: max(times)})
+
+
+def in_time(times: dict[str, float]) -> bool:
     for case, seconds in times.items():
         print(f"3 pages as {case}: at most {seconds:.2f} s (target {SMALL_SECONDS})")
-    return sound and max(times.values()) <= SMALL_SECONDS
+    return max(times.values()) <= SMALL_SECONDS
 
 
 def main(
@@ -196,6 +219,7 @@ def main(
         "scaling": lambda: scaling(bundles, embedded),
         "overhead": lambda: overhead(bundles),
         "small": small_work,
+        "long": lambda: whole_bundle_steps(bundles),
     }
     passed = [parts[name]() for name in ([only] if only else parts)]
     raise typer.Exit(not all(passed))

@@ -8,7 +8,6 @@ from pathlib import Path
 from app.pipeline import pdf_steps
 from app.pipeline.pickled import Closer
 from app.pipeline.together import together
-from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
 from model.fields.documents import Found, with_stated
 from model.fields.finder import Guesses
 from model.values import DateOrder
@@ -23,8 +22,7 @@ Parts = Sequence[Sequence[int]]
 class FieldSearch:
     """`slices` hold the profiles of `pages`. `read_closely` reads some scanned pages again, more fully."""
 
-    pool: PdfPool
-    budget: CpuBudget
+    run: Callable[..., Awaitable[list[Found]]]
     slices: Sequence[bytes]
     pages: Sequence[int]
     read_closely: Callable[[Sequence[int]], Awaitable[Closer]]
@@ -46,9 +44,7 @@ class FieldSearch:
         shares: dict[int, list[Found]] = {}
 
         async def search(start: int) -> None:
-            shares[start] = await self.pool.run(
-                pdf_steps.fields, parts[start : start + size], *common, budget=self.budget
-            )
+            shares[start] = await self.run(pdf_steps.fields, parts[start : start + size], *common)
 
         await together([search(start) for start in range(0, len(parts), size)])
         return [one for start in sorted(shares) for one in shares[start]]

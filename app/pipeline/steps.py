@@ -27,6 +27,8 @@ from pdfio.page import Readings
 
 # In pages. Each slice of a run that is read again is sent the earlier readings of the whole run.
 _LONGEST_RUN = 20
+# Up to this length, a step on a whole bundle takes no longer than a slice of its pages.
+_SHORT_PAGES = 200
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Steps:
     budget: CpuBudget = field(default_factory=CpuBudget)
 
     async def run(self, step: Callable[..., T], *arguments: Any) -> T:
-        return await self.pool.run(step, *arguments, budget=self.budget)
+        """A step that takes the bundle as a whole."""
+        return await self.pool.run(step, *arguments, budget=self.budget, long=self.delivery.bundle.pages > _SHORT_PAGES)
 
     async def bookmarks(self) -> tuple[Bookmark, ...]:
         return await self.run(pdf_steps.bookmarks, self.delivery.bundle.path, self.delivery.password)
@@ -96,9 +99,7 @@ class Steps:
         delivery, date_order = self.delivery, self.delivery.order.options.date_order
         stated = await self.run(pdf_steps.electronic_invoices, delivery.bundle.path, delivery.password, parts)
         read_closely = partial(self._read_closely, profiles)
-        search = FieldSearch(
-            self.pool, self.budget, profiles.slices, profiles.pages, read_closely, self.checkpoint, date_order
-        )
+        search = FieldSearch(self.run, profiles.slices, profiles.pages, read_closely, self.checkpoint, date_order)
         own = {number: stated[place] for number, place in enumerate(places) if place in stated}
         found = await search.find([parts[place] for place in places], own, profiles.closer)
         return tuple(map(with_fields, documents, found))

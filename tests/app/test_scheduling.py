@@ -1,7 +1,11 @@
 import asyncio
+import os
+import signal
 
+import psutil
 import pytest
 
+from app.pipeline import pdf_steps
 from app.pipeline.pickled import unpack
 from app.pipeline.slices import read_in_slices
 from app.pipeline.workers.pdf_pool import CpuBudget, PdfPool
@@ -9,6 +13,7 @@ from app.pipeline.workers.turns import Turns
 from app.settings import Settings
 from tests.support import faulty_steps
 from tests.support.servers import wait_for
+from tests.support.small_bundles import invoices
 
 pytestmark = pytest.mark.anyio
 
@@ -43,6 +48,54 @@ async def test_small_step_ends_the_slice_of_large_work_that_is_in_its_way(tmp_pa
         assert await large >= 1
     finally:
         await pool.close()
+
+
+@pytest.mark.parametrize(("step", "long", "count"), [(signal.pause, True, 3), (faulty_steps.spin, False, 1)])
+async def test_small_step_passes_those_that_are_long_or_prove_so(step, long, count):
+    pool, before = PdfPool(Settings(workers=1), "test"), set(psutil.Process().children())
+    endless = [asyncio.create_task(pool.run(step, long=long)) for _ in range(count)]
+    try:
+        await asyncio.sleep(0.1)
+        assert await asyncio.wait_for(pool.run(abs, -1), 60) == 1
+        assert not any(task.done() for task in endless)
+        assert len(set(psutil.Process().children()) - before) == 2
+    finally:
+        for task in endless:
+            task.cancel()
+        await asyncio.wait(endless)
+        await pool.close()
+
+
+async def test_process_that_a_long_step_added_ends_when_it_is_not_needed():
+    pool, before = PdfPool(Settings(workers=1), "test"), set(psutil.Process().children())
+    try:
+        assert len(set(await asyncio.gather(pool.run(os.getpid, long=True), pool.run(os.getpid)))) == 2
+        assert len(set(psutil.Process().children()) - before) == 1
+    finally:
+        await pool.close()
+
+
+async def test_small_bundle_is_split_while_a_long_one_is_exported(in_process, monkeypatch):
+    client, service = await in_process()
+    run, exporting = service.pipeline.pool.run, asyncio.Event()
+
+    def first_export_never_ends(step, *arguments, **options):
+        if step is pdf_steps.export and not exporting.is_set():
+            exporting.set()
+            return run(signal.pause, **options)
+        return run(step, *arguments, **options)
+
+    def split(pdf):
+        return client.post("/split", files={"file": pdf}, data={"method": "page-number"})
+
+    monkeypatch.setattr(service.pipeline.pool, "run", first_export_never_ends)
+    large = asyncio.create_task(split(invoices(*[1] * 201)))
+    try:
+        await asyncio.wait_for(exporting.wait(), 120)
+        assert (await asyncio.wait_for(split(invoices(2, 1)), 60)).json()["ranges"] == [[0, 2], [2, 3]]
+    finally:
+        large.cancel()
+        await asyncio.wait([large])
 
 
 async def test_patient_waiter_lets_only_those_pass_that_come_in_time_and_a_cancelled_one_keeps_no_turn():

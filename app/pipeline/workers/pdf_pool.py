@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -21,6 +21,8 @@ _WATCH_SECONDS = 0.1
 _LET_GO_SECONDS = 1
 # A step with more patience than this is part of large work.
 _SMALL_SECONDS, _START_SECONDS = 1, 0.4
+# CPU time, which a slice does not reach.
+_LONG_SECONDS = 0.8
 _CRASHED = "The process that read this file crashed. The file may be damaged: save or print it to PDF again."
 
 
@@ -33,22 +35,23 @@ class CpuBudget:
 
 
 class PdfPool:
-    """Steps take turns. A process starts when it is first needed."""
+    """Steps take turns, `size` short ones and `size` long ones at a time. A process starts when it is needed."""
 
     def __init__(self, settings: Settings, name: str, launcher: Launcher | None = None) -> None:
         self.size = settings.workers
         self._settings, self._launcher = settings, launcher or Launcher()
-        self._turns = Turns(self.size)
+        self._short, self._long = Turns(self.size), Turns(self.size)
         self._idle: list[WorkerProcess] = []
         self._holding: dict[WorkerProcess, str] = {}
         self._giving_way: set[WorkerProcess] = set()
-        self._steps = 0
-        metrics.QUEUE_DEPTH.labels(name).set_function(lambda: max(0, self._steps - self.size))
+        metrics.QUEUE_DEPTH.labels(name).set_function(
+            lambda: sum(max(0, turns.wanted - self.size) for turns in (self._short, self._long))
+        )
 
     @property
     def spare(self) -> int:
-        """How many processes have nothing to do."""
-        return max(0, self.size - self._steps)
+        """How many of `size` processes have nothing to do."""
+        return max(0, self.size - self._short.wanted - self._long.wanted)
 
     def worth_using(self, seconds: float) -> int:
         """How many processes to share this much work among. A little does not repay starting one."""
@@ -76,20 +79,30 @@ class PdfPool:
         budget: CpuBudget | None = None,
         patience: float = 0,
         holds: str | None = None,
+        long: bool = False,
     ) -> T:
         """Call a module-level function. Its name is its stage in the metrics.
 
         Steps that arrive within `patience` seconds may go first, and small ones hurry this one if it is patient.
         `holds` is a bundle whose file the step leaves open.
+        No short step waits for a `long` one. A step that only proves long becomes one, as soon as there is room.
         """
         budget = budget or CpuBudget()
-        if patience <= _SMALL_SECONDS and not self.spare:
+        if not long and patience <= _SMALL_SECONDS and self._short.wanted >= self.size:
             while self._giving_way:
                 self._giving_way.pop().hurry()
-        self._steps += 1
         arrived = time.monotonic()
+
+        async def make_way() -> None:
+            nonlocal long
+            if not long and self._long.wanted < self.size:
+                long = True
+                await turn.aclose()
+                await turn.enter_async_context(self._long.take(0))
+
         try:
-            async with self._turns.take(patience):
+            async with AsyncExitStack() as turn:
+                await turn.enter_async_context((self._long if long else self._short).take(patience))
                 process = await self._take()
                 step = asyncio.create_task(process.call(function, *arguments))
                 # One that has waited long for its turn gets all of it, or small work could starve it.
@@ -97,7 +110,7 @@ class PdfPool:
                     self._giving_way.add(process)
                 try:
                     with metrics.STAGE_SECONDS.labels(function.__name__).time():
-                        return await self._watch(process, step, budget)
+                        return await self._watch(process, step, budget, make_way)
                 finally:
                     self._giving_way.discard(process)
                     if holds:
@@ -106,8 +119,6 @@ class PdfPool:
         except ProcessDiedError:
             metrics.RESTARTS.labels("worker_crashed").inc()
             raise ServiceError("worker_crashed", _CRASHED) from None
-        finally:
-            self._steps -= 1
 
     async def _take(self) -> WorkerProcess:
         while self._idle:
@@ -124,12 +135,15 @@ class PdfPool:
 
     async def _give_back(self, process: WorkerProcess, busy: bool) -> None:
         # Replace a process that is still busy or has grown, so that the next file starts with its full limits.
-        if busy or process.memory > self._settings.max_memory_mb * MB / 2:
+        spent = busy or process.memory > self._settings.max_memory_mb * MB / 2
+        if spent or len(self._idle) >= self.size:
             await process.stop()
         else:
             self._idle.append(process)
 
-    async def _watch(self, process: WorkerProcess, step: "asyncio.Task[T]", budget: CpuBudget) -> T:
+    async def _watch(
+        self, process: WorkerProcess, step: "asyncio.Task[T]", budget: CpuBudget, on_long: Callable[[], Awaitable[None]]
+    ) -> T:
         # Fetch the exception of an abandoned step, or asyncio would log it.
         step.add_done_callback(lambda task: task.cancelled() or task.exception())
         first = latest = process.cpu_seconds
@@ -148,6 +162,8 @@ class PdfPool:
                 self._check_time(max(latest - first, time.monotonic() - last_active), budget)
                 if process.memory > (limit := self._settings.max_memory_mb) * MB:
                     raise _over_limit("memory_limit", f"needs more than {limit} MB of memory", "MAX_MEMORY_MB")
+                if latest - first > _LONG_SECONDS:
+                    await on_long()
         except asyncio.CancelledError:
             # Give the step a second to end: that is usually quicker than starting a new process.
             await asyncio.wait([step], timeout=1)

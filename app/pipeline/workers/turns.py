@@ -9,24 +9,31 @@ from itertools import count
 
 
 class Turns:
+    """`wanted` counts those that have a turn or wait for one."""
+
     def __init__(self, size: int) -> None:
         self._free = size
+        self.wanted = 0
         self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
         self._arrivals = count()
 
     @asynccontextmanager
     async def take(self, patience: float) -> AsyncIterator[None]:
         """Those that arrive within `patience` seconds may go first. None after that can, so nothing starves."""
-        if self._free:
-            self._free -= 1
-        else:
-            await self._wait(time.monotonic() + patience)
+        self.wanted += 1
         try:
-            yield
+            await self._wait(time.monotonic() + patience)
+            try:
+                yield
+            finally:
+                self._pass_on()
         finally:
-            self._pass_on()
+            self.wanted -= 1
 
     async def _wait(self, due: float) -> None:
+        if self._free:
+            self._free -= 1
+            return
         turn = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (due, next(self._arrivals), turn))
         try:
