@@ -6,6 +6,7 @@ FOLDER's PDFs are joined, over and over, to each length; without one they are ge
 time, so other work on the machine hardly changes them. Needs Linux, for the peaks of memory.
 """
 
+import json
 import random
 import re
 import tempfile
@@ -13,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import psutil
 import pypdfium2 as pdfium
@@ -21,10 +22,11 @@ import typer
 
 from benchmarks.unforeseen import none_unforeseen
 from tests.support.servers import Server
-from tests.support.small_bundles import joined, sample_bundles
+from tests.support.small_bundles import encrypted, invoices, joined, sample_bundles
 
 REQUESTS = 300
 SAME = 1.5
+PASSWORD = "secret"
 
 
 def of_length(bundles: list[bytes], pages: int) -> bytes:
@@ -38,12 +40,13 @@ def of_length(bundles: list[bytes], pages: int) -> bytes:
     return joined(chosen)
 
 
-def cpu_ms(server: Server, urls: list[str]) -> float:
-    """For each request, in all the service's processes."""
+def cpu_ms(server: Server, urls: list[str], between: str | None = None) -> float:
+    """For each request, in all the service's processes. `between` is asked for after each, and counts with it."""
     processes = [psutil.Process(server.process.pid), *server.children()]
     before = sum(sum(process.cpu_times()[:2]) for process in processes)
     for url in random.Random(0).choices(urls, k=REQUESTS):
-        server.client.get(url).raise_for_status()
+        for asked in filter(None, (url, between)):
+            server.client.get(asked, headers={"Bundle-Password": PASSWORD}).raise_for_status()
     return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) * 1000 / REQUESTS
 
 
@@ -60,7 +63,11 @@ def watch_peaks(server: Server, peaks: dict[str, int]) -> None:
             peaks[role] = max(peaks.get(role, 0), peak_mb(process))
 
 
-def measure(server: Server, pdf: bytes) -> tuple[float, float]:
+def previews(result: dict[str, Any]) -> list[str]:
+    return [f"/bundles/{result['id']}/pages/{n}/preview?width=300" for n in range(result["pages"])]
+
+
+def measure(server: Server, pdf: bytes) -> dict[str, float]:
     peaks: dict[str, int] = {}
     with ThreadPoolExecutor(1) as client:
         answer = client.submit(server.client.post, "/split", files={"file": pdf}, timeout=None)
@@ -68,13 +75,19 @@ def measure(server: Server, pdf: bytes) -> tuple[float, float]:
             watch_peaks(server, peaks)
     watch_peaks(server, peaks)
     result = answer.result().raise_for_status().json()
-    part = cpu_ms(server, [document["url"] for document in result["documents"]])
-    preview = cpu_ms(server, [f"/bundles/{result['id']}/pages/{n}/preview?width=300" for n in range(result["pages"])])
-    print(
-        f"{result['pages']} pages, {len(pdf) >> 20} MB, {len(result['documents'])} documents: "
-        f"a part {part:.1f} ms, a preview {preview:.1f} ms; peak MB {peaks}"
-    )
-    return part, preview
+    ranges = json.dumps(result["ranges"])
+    protected = server.split(encrypted(pdf, PASSWORD), password=PASSWORD, ranges=ranges).raise_for_status().json()
+    # A page of another bundle comes between the previews, so that none finds its file open.
+    (other,) = previews(server.split(invoices(1)).json())
+    between = cpu_ms(server, [other])
+    costs = {
+        "a part": cpu_ms(server, [document["url"] for document in result["documents"]]),
+        "a preview": cpu_ms(server, previews(result), other) - between,
+        "a protected preview": cpu_ms(server, previews(protected), other) - between,
+    }
+    print(f"{result['pages']} pages, {len(pdf) >> 20} MB, {len(result['documents'])} documents; peak MB {peaks}")
+    print(", ".join(f"{name} {cost:.1f} ms" for name, cost in costs.items()))
+    return costs
 
 
 def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[int] | None = None) -> None:
@@ -82,9 +95,9 @@ def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[in
     with tempfile.TemporaryDirectory() as work, Server(work) as server:
         shortest, *_, longest = (measure(server, of_length(bundles, length)) for length in pages or (500, 5000))
         sound = none_unforeseen(server.log)
-    ratios = [long / short for short, long in zip(shortest, longest, strict=True)]
-    print("a part costs {:.2f} times as much, and a preview {:.2f}".format(*ratios), f"(target {SAME})")
-    raise typer.Exit(not (sound and max(ratios) <= SAME))
+    ratios = {name: longest[name] / cost for name, cost in shortest.items()}
+    print(", ".join(f"{name} costs {ratio:.2f} times as much" for name, ratio in ratios.items()), f"(target {SAME})")
+    raise typer.Exit(not (sound and max(ratios.values()) <= SAME))
 
 
 if __name__ == "__main__":

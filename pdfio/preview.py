@@ -13,9 +13,9 @@ _MOST_PIXELS_A_SIDE = 2400
 _PICTURES_WHILE_OPEN = 100
 
 
-def render_preview(path: Path, index: int, width: int, turn: int = 0, password: str | None = None) -> bytes:
+def render_preview(file: Path | bytes, index: int, width: int, turn: int = 0, password: str | None = None) -> bytes:
     """A JPEG of the page as a viewer shows it and then turned, `width` pixels wide unless a side would pass 2,400."""
-    with open_document(path, password) as pdf:
+    with open_document(file, password) as pdf:
         return _draw(pdf, index, width, turn)
 
 

@@ -14,6 +14,7 @@ from app.pipeline.expiry import Retention
 from app.pipeline.finishing import Finished
 from app.pipeline.members import file_results, with_file_reasons
 from app.pipeline.naming import FOUND_IN_TEXT, attachment_names, part_names, source_name
+from app.pipeline.page_places import places_of_pages
 from app.pipeline.request import SplitRequest
 from app.pipeline.search_text import search_text
 from app.schemas.bundles import (
@@ -77,6 +78,7 @@ class Packed:
     needs_review: bool
     files: tuple[tuple[str, Path], ...] = ()
     search_text: str = ""
+    page_places: bytes | None = None
 
 
 def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
@@ -115,7 +117,8 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
         manifest = result.model_dump_json()
     _write_archive(delivery.archive, files, manifest)
     shutil.rmtree(folder)
-    return Packed(text, manifest, split.confidence, split.needs_review, search_text=search_text(result))
+    places = places_of_pages(arrangement)
+    return Packed(text, manifest, split.confidence, split.needs_review, (), search_text(result), places)
 
 
 def loose_name(filename: str, member: str) -> str:

@@ -146,6 +146,10 @@ def preview(path: Path, index: int, width: int, turn: int = 0, password: str | N
         )
 
 
+def preview_of_part(part: bytes, index: int, width: int, turn: int, password: str | None) -> bytes:
+    return render_preview(part, index, width, turn, password)
+
+
 def close_previews() -> None:
     _previews.close()
 

@@ -45,6 +45,7 @@ async def store_archive(
         "needs_review": packed.needs_review,
         "archive": archive,
         "part_places": rows.stored_places(archive, part_places),
+        "page_places": packed.page_places,
         "result_json": packed.manifest,
         "search_text": packed.search_text,
     }

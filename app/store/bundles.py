@@ -22,7 +22,7 @@ from pdfio.bundle import Bundle, Member
 FOLDER = "bundles"
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 _WITHOUT_RESULT = [column for column in bundles.c if column.name not in ("result_json", "search_text")]
-_DETAILS = ("intake_warnings", "members", "part_places")
+_DETAILS = ("intake_warnings", "members", "part_places", "page_places")
 _SUMMARY = [column for column in _WITHOUT_RESULT if column.name not in _DETAILS]
 _MEMBERS = TypeAdapter(tuple[Member, ...])
 
@@ -53,6 +53,7 @@ class Record:
     upload_digest: str | None = None
     part_places: bytes | None = None
     members: tuple[Member, ...] = ()
+    page_places: bytes | None = None
 
     @property
     def source(self) -> str:
@@ -220,6 +221,7 @@ def _find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], with_r
         upload_digest=row.upload_digest,
         part_places=_places(row),
         members=_MEMBERS.validate_python(row.members or ()),
+        page_places=row.page_places,
     )
 
 

@@ -61,23 +61,23 @@ class FileStore:
             path.unlink(missing_ok=True)
 
     async def read(self, key: str) -> bytes | None:
-        return await self._call(self._read, self._path(key))
+        return await self.call(self._read, self._path(key))
 
     async def move_in(self, files: dict[str, Path], durable: bool = False) -> None:
         """Store local files, which may be gone afterwards. Those that are `durable` survive a power cut."""
         for key, path in files.items():
-            await self._call(self._move_in, path, self._path(key), durable)
+            await self.call(self._move_in, path, self._path(key), durable)
 
     async def open(self, key: str) -> IO[bytes]:
         """Each read fetches only the bytes that it asks for."""
-        return await self._call(partial(self._system.open, cache_type="none"), self._path(key), "rb")
+        return await self.call(partial(self._system.open, cache_type="none"), self._path(key), "rb")
 
     @asynccontextmanager
     async def local(self, key: str) -> AsyncIterator[Path]:
         """A path to read the file from. A download is kept for a minute, as previews come in runs."""
         if self._local:
             # A share that is not mounted must not look like a damaged file.
-            await self._call(os.stat, self._path(key))
+            await self.call(os.stat, self._path(key))
             yield Path(self._path(key))
             return
         copy = self._copies.setdefault(key, _Copy(self._cache / token_hex(8)))
@@ -85,7 +85,7 @@ class FileStore:
         try:
             async with copy.fetching:
                 if not copy.path.exists():
-                    await self._call(self._download, key, copy.path)
+                    await self.call(self._download, key, copy.path)
             yield copy.path
         finally:
             copy.users, copy.last_used = copy.users - 1, time.monotonic()
@@ -103,22 +103,23 @@ class FileStore:
     async def remove(self, key: str) -> None:
         """Remove a file, or a folder with all that it holds."""
         await self.drop_copies(key)
-        await self._call(self._remove, self._path(key))
+        await self.call(self._remove, self._path(key))
 
     async def names_in(self, folder: str) -> list[str]:
-        return await self._call(self._names_in, self._path(folder))
+        return await self.call(self._names_in, self._path(folder))
 
     async def holds_files(self, folder: str) -> bool:
-        return bool(await self._call(self._system.find, self._path(folder)))
+        return bool(await self.call(self._system.find, self._path(folder)))
 
     async def last_change(self, folder: str) -> float:
         """When the newest file in a folder was written, in seconds since the epoch."""
-        return await self._call(self._last_change, self._path(folder))
+        return await self.call(self._last_change, self._path(folder))
 
     def _path(self, key: str) -> str:
         return f"{self._root.rstrip('/')}/{key}"
 
-    async def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Do something with the store, or with a file that is open in it, on a thread."""
         try:
             return await asyncio.to_thread(function, *arguments)
         except Exception as error:

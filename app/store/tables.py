@@ -30,6 +30,7 @@ bundles = sa.Table(
     sa.Column("upload_digest", sa.Text),
     sa.Column("part_places", sa.LargeBinary),
     sa.Column("members", sa.JSON),
+    sa.Column("page_places", sa.LargeBinary),
     sa.Column("result_json", sa.Text),
     sa.Column("search_text", sa.Text),
     sa.Index("ix_bundles_status", "status", "created_at"),

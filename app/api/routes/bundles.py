@@ -10,12 +10,11 @@ from pydantic import Field, StringConstraints
 from app.api.context import TheService
 from app.api.downloads import JPEG, PDF, ZIP, archive_response, binary, document_response
 from app.errors import ServiceError
-from app.pipeline import pdf_steps
 from app.schemas.bundles import BundleCounts, BundleResult, BundleSummary, Output, Status
 from app.service.bundles import delete, find, find_done, on_latest
 from app.service.context import Service
 from app.service.corrections import check_seen
-from app.service.sources import opened_source
+from app.service.previews import preview
 from app.store import bundles as rows
 from app.store import search
 from app.store.bundles import ListOrder, Record
@@ -113,13 +112,7 @@ async def preview_page(
     record = await find(service, id, with_result=False)
     if n >= record.summary.pages:
         raise ServiceError("not_found", f"This bundle's pages are numbered 0 to {record.summary.pages - 1}.")
-
-    async def draw(record: Record) -> bytes:
-        async with opened_source(service, record, password) as bundle:
-            needed = password if bundle.needs_password else None
-            return await service.pipeline.pool.run(pdf_steps.preview, bundle.path, n, width, turn, needed, holds=id)
-
-    picture = await on_latest(service, record, draw)
+    picture = await on_latest(service, record, lambda latest: preview(service, latest, n, width, turn, password))
     return Response(picture, media_type=JPEG, headers={"Cache-Control": "no-store"})
 
 
