@@ -15,7 +15,7 @@ SCAN_COVERAGE = 0.5
 # Control codes, private-use characters and the replacement character.
 _UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _SYMBOL = re.compile(r"[!\"#$%&'()*+;<=>?@\[\\\]^`{|}~\xa1-\xbf]")
-_REPEATS = re.compile(r"(\W)(?: ?\1){2,}")
+_REPEATS = re.compile(r"([^\w ])(?: ?\1){2,}")
 _SAMPLE_LENGTH = 1000
 _MOST_STAMP_CHARACTERS = 400
 _LEAST_OUTLINED_LETTERS = 300

@@ -1,6 +1,7 @@
 """The thumbnail of a page with a text layer, made from its lines' boxes, so that the page need not be drawn."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _INK = 80
 
 def sketch(lines: Sequence[Line]) -> Grey:
     boxes = [(part.left, line.top, part.right, line.bottom) for line in lines for part in line.cells or (line,)]
-    left, top, right, bottom = np.array(boxes, np.float32).reshape(-1, 4).T
+    left, top, right, bottom = np.fromiter(chain.from_iterable(boxes), np.float32).reshape(-1, 4).T
     covered = _covered(top, bottom, THUMBNAIL_HEIGHT).T @ _covered(left, right, THUMBNAIL_WIDTH)
     return (255.5 - _INK * covered.clip(max=1)).astype(np.uint8)
 
@@ -21,4 +22,6 @@ def sketch(lines: Sequence[Line]) -> Grey:
 def _covered(starts: np.ndarray, ends: np.ndarray, pixels: int) -> np.ndarray:
     """Boxes x pixels: the share of each pixel along one side of the page that lies within each box."""
     edges = np.arange(pixels, dtype=np.float32)
-    return (np.minimum(ends[:, None] * pixels, edges + 1) - np.maximum(starts[:, None] * pixels, edges)).clip(min=0)
+    shares = np.minimum(ends[:, None] * pixels, edges + 1)
+    shares -= np.maximum(starts[:, None] * pixels, edges)
+    return np.maximum(shares, 0, out=shares)

@@ -4,7 +4,8 @@ import ctypes
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -19,8 +20,18 @@ _SPACES = re.compile(r"\s+")
 # In heights of the line. Running text has narrower characters and spaces than these, and is not searched for gaps.
 _CROWDED_CHARACTER, _WIDEST_SPACE = 0.45, 0.75
 _SHORT_LINE_CHARACTERS = 60
+# The places of a box's sides in pdfium's FS_RECTF.
+_LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 # For each quarter turn of the page: the sides of a character's box at which reading enters and leaves it.
-_READING_EDGES = (("left", "right"), ("bottom", "top"), ("right", "left"), ("top", "bottom"))
+_READING_EDGES = ((_LEFT, _RIGHT), (_BOTTOM, _TOP), (_RIGHT, _LEFT), (_TOP, _BOTTOM))
+
+
+def _unchecked(function: Any) -> Callable[..., int]:
+    """For a function called at every word: ctypes' type checks and releasing the GIL cost more than it does."""
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(ctypes.c_int))
+
+
+_character_box, _font_info = _unchecked(raw.FPDFText_GetLooseCharBox), _unchecked(raw.FPDFText_GetFontInfo)
 
 
 def sample_characters(text: pdfium.PdfTextPage) -> list[int]:
@@ -48,64 +59,62 @@ def text_lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> tuple[Line, ..
     page_left, page_bottom, page_right, page_top = page.get_bbox()
     width, height = max(page_right - page_left, 1), max(page_top - page_bottom, 1)
     turns = page.get_rotation() // 90
-    handle, first, last = text.raw, raw.FS_RECTF(), raw.FS_RECTF()
-    name, typefaces = ctypes.create_string_buffer(128), dict[bytes, str]()
+    across, down = page.get_size() if turns else (width, height)
+    handle, box, name = text.raw, (ctypes.c_float * 4)(), ctypes.create_string_buffer(128)
+    name_size, typefaces = ctypes.c_ulong(len(name)), dict[bytes, str]()
     lines = []
     for words, start, end in _runs(text):
-        raw.FPDFText_GetLooseCharBox(handle, start, first)
-        raw.FPDFText_GetLooseCharBox(handle, end, last)
-        left = (min(first.left, last.left) - page_left) / width
-        right = (max(first.right, last.right) - page_left) / width
+        _character_box(handle, start, box)
         # The first character alone gives the height: a run may end in a superscript or in another cell.
-        ends = (first, last) if turns % 2 else (first,)
-        top = (page_top - max(end.top for end in ends)) / height
-        bottom = (page_top - min(end.bottom for end in ends)) / height
+        left, top, right, bottom = box[:]
+        _character_box(handle, end, box)
         if turns % 2:
-            left, right = (first.left - page_left) / width, (first.right - page_left) / width
+            top, bottom = max(top, box[_TOP]), min(bottom, box[_BOTTOM])
+        else:
+            left, right = min(left, box[_LEFT]), max(right, box[_RIGHT])
+        left, right = (left - page_left) / width, (right - page_left) / width
+        top, bottom = (page_top - top) / height, (page_top - bottom) / height
         if right < 0 or left > 1 or bottom < 0 or top > 1:
             continue
         for _ in range(turns):
             left, top, right, bottom = 1 - bottom, left, 1 - top, right
-        font = name.value if 0 < raw.FPDFText_GetFontInfo(handle, start, name, len(name), None) <= len(name) else b""
+        font = name.value if 0 < _font_info(handle, start, name, name_size, None) <= len(name) else b""
         if font not in typefaces:
             typefaces[font] = _SUBSET_TAG.sub(b"", font).decode("latin-1")
         cells: tuple[Cell, ...] = ()
         if " " in words:
-            across, down = page.get_size() if turns else (width, height)
             line_height = (bottom - top) * down
             spread_out = (right - left) * across > _CROWDED_CHARACTER * line_height * len(words)
             if spread_out or len(words) < _SHORT_LINE_CHARACTERS:
-                cells = _cells(text, words, start, turns, _WIDEST_SPACE * line_height, (left, right), across)
+                cells = _cells(handle, box, words, start, turns, _WIDEST_SPACE * line_height, left, across)
         lines.append(Line(words, left, top, right, bottom, typefaces[font], cells))
     return tuple(lines)
 
 
 def _cells(
-    text: pdfium.PdfTextPage, words: str, start: int, turns: int, gap: float, ends: tuple[float, float], across: float
+    handle: Any, box: Any, words: str, start: int, turns: int, gap: float, indent: float, across: float
 ) -> tuple[Cell, ...]:
-    """A line's cells, or none if it has no `gap`, in points. `ends` are its own, on a page `across` points wide."""
-    handle, box = text.raw, raw.FS_RECTF()
+    """A line's cells, or none if it has no `gap`, in points. It starts at `indent` of a page `across` points wide."""
     near, far = _READING_EDGES[turns]
-    direction = 1 if turns < 2 else -1
-
-    def edge(offset: int, side: str) -> float:
-        raw.FPDFText_GetLooseCharBox(handle, start + offset, box)
-        return direction * getattr(box, side)
-
-    gaps = [
-        (space.start(), space.end(), before, after)
-        for space in _SPACES.finditer(words)
-        if abs((after := edge(space.end(), near)) - (before := edge(space.start() - 1, far))) > gap
-    ]
+    direction, gaps = 1 if turns < 2 else -1, []
+    for space in _SPACES.finditer(words):
+        stop, following = space.span()
+        _character_box(handle, start + stop - 1, box)
+        before = box[far]
+        _character_box(handle, start + following, box)
+        if abs(box[near] - before) > gap:
+            gaps.append((stop, following, direction * before, direction * box[near]))
     if not gaps:
         return ()
+    _character_box(handle, start, box)
+    cells, offset, left = [], 0, direction * box[near]
+    _character_box(handle, start + len(words) - 1, box)
     # Some programs write a line's cells from right to left, so its first character need not be its leftmost.
-    origin = min(edge(0, near), edge(len(words) - 1, near)) - ends[0] * across
-    cells, offset, left = [], 0, edge(0, near)
-    for stop, following, before, after in [*gaps, (len(words), 0, edge(len(words) - 1, far), 0.0)]:
-        cells.append(
-            Cell(words[offset:stop], (min(left, before) - origin) / across, (max(left, before) - origin) / across)
-        )
+    origin = min(left, direction * box[near]) - indent * across
+    for stop, following, right, after in [*gaps, (len(words), 0, direction * box[far], 0.0)]:
+        if right < left:
+            left, right = right, left
+        cells.append(Cell(words[offset:stop], (left - origin) / across, (right - origin) / across))
         offset, left = following, after
     return tuple(cells)
 
@@ -119,5 +128,5 @@ def _runs(text: pdfium.PdfTextPage) -> Iterator[tuple[str, int, int]]:
         codes = (raw.FPDFText_GetUnicode(text.raw, index) for index in range(count))
         content = "".join(chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else "\ufffd" for code in codes)
     for run in _LINE.finditer(content):
-        words = run.group()
-        yield (words[:-1] + "-" if words[-1] in "\x02\ufffe" else words), run.start(), run.end() - 1
+        words, (start, stop) = run[0], run.span()
+        yield (words[:-1] + "-" if words[-1] in "\x02\ufffe" else words), start, stop - 1
