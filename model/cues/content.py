@@ -123,7 +123,7 @@ def topic_changes(bundle: Evidence) -> Columns:
 
 def text_does_not_run_on(bundle: Evidence) -> Columns:
     """No sentence or table runs on from the page before."""
-    nothing = np.zeros(len(ROW_SHAPE), np.float32)
+    nothing = (0.0,) * len(ROW_SHAPE)
     ends, starts, facts = [], [], []
     for (left, right), above, below in zip(bundle.pairs, bundle.margins, bundle.margins[1:], strict=False):
         last, first = left.last_rows[above.bottom :][:1], right.first_rows[below.top :][:1]
@@ -131,7 +131,7 @@ def text_does_not_run_on(bundle: Evidence) -> Columns:
         starts.append(first[0].shape if first else nothing)
         same_type = bool(last and first and last[0].typeface and last[0].typeface == first[0].typeface)
         facts.append([same_type, *np.log1p([*above, *below])])
-    end, start = np.array(ends), np.array(starts)
+    end, start = np.array(ends, np.float32), np.array(starts, np.float32)
     gap = np.abs(end - start)[:, [ROW_SHAPE.index(name) for name in ("left", "right", "size")]]
     return {
         "claim": 1 - start[:, ROW_SHAPE.index("starts_lower")],

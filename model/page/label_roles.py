@@ -27,6 +27,7 @@ class Role(IntEnum):
     ANSWER = 8
 
 
+@lru_cache(maxsize=1 << 12)
 def plain_label(printed: str) -> str:
     """A label's letters, folded, with one space between words."""
     return " ".join(_LETTERS.findall(fold(printed)))

@@ -14,6 +14,8 @@ from pdfio.page import Line
 _NUMBER = re.compile(
     r"(?<![A-Z\d])(?:[A-Z]{1,5}[-/_]?){0,3}\d(?:[A-Za-z\d]|[-/_.,:](?=[A-Za-z\d])|(?<!\d{5}) (?=\d{2,}(?![\w.,/:-])))*"
 )
+# The characters that `_NUMBER` may take before its first digit.
+_LONGEST_PREFIX = 18
 _DATE = r"\d{1,2}[./-](?:\d{1,2}|[A-Za-z]{3})[./-](?:\d\d|\d{4})|\d{4}[./-]\d\d?[./-]\d\d?"
 _QUANTITY = r"[\d., ]*[.,]\d\d?|\d{1,3}(?:,\d{3})+|\d\d?[./]\d\d?|0\d+/0\d+|0[.,]\d+|\d+(?:st|nd|rd|th|k?g|[cm]?m|x)"
 _NO_IDENTIFIER = re.compile(rf"(?:{_DATE})(?:[ T-].*)?|{_QUANTITY}|.*\d:\d\d.*")
@@ -60,14 +62,17 @@ def labelled_values(rows: Sequence[Row]) -> tuple[Labelled, ...]:
                 continue
             text = cell.text[:_MOST_CELL_CHARACTERS]
             text = text if text.isascii() else unicodedata.normalize("NFKC", text)
-            if row.has_digit:
-                found += (one for one in _numbers(text, rows, index, place) if one.announced or not in_table[index])
+            if row.has_digit and (digit := _DIGIT.search(text)):
+                for one in _numbers(text, digit.start(), rows, index, place):
+                    if one.announced or not in_table[index]:
+                        found.append(one)
             if ":" in text or (len(text) < _LONGEST_LABEL and names_a_person(plain_label(text))):
                 found += _answers(text, rows, index, place)
     values: dict[str, set[str]] = {}
-    for one in found:
-        values.setdefault(_series(one), set()).add(one.value)
-    marked = [one._replace(listed=True) if len(values[_series(one)]) > 1 else one for one in found]
+    series = [(one, values.setdefault(_series(one), set())) for one in found]
+    for one, members in series:
+        members.add(one.value)
+    marked = [one._replace(listed=True) if len(members) > 1 else one for one, members in series]
     if len(marked) > _MOST_VALUES:
         marked = [one for one in marked if one.label or not one.listed]
     return tuple(marked if len(marked) <= _MOST_VALUES else marked[: _MOST_VALUES - 15] + marked[-15:])
@@ -115,9 +120,9 @@ def _series(one: Labelled) -> str:
     )
 
 
-def _numbers(text: str, rows: Sequence[Row], index: int, place: int) -> Iterator[Labelled]:
+def _numbers(text: str, first_digit: int, rows: Sequence[Row], index: int, place: int) -> Iterator[Labelled]:
     cell = rows[index].cells[place]
-    for match in _NUMBER.finditer(text):
+    for match in _NUMBER.finditer(text, max(first_digit - _LONGEST_PREFIX, 0)):
         value, (start, end) = match[0], match.span()
         if _NO_IDENTIFIER.fullmatch(value) or _CURRENCY.search(text, max(start - 2, 0), end + 2):
             continue

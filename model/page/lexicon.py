@@ -52,8 +52,11 @@ _FIRST_WORDS = frozenset(_BY_FIRST_WORD)
 def marks_in(row_words: list[str]) -> dict[str, bool]:
     """The word lists that a row draws on, each with whether the row starts with one of its phrases."""
     found: dict[str, bool] = {}
-    for word in _FIRST_WORDS.intersection(row_words):
+    if not (first_words := _FIRST_WORDS.intersection(row_words)):
+        return found
+    text = f" {' '.join(row_words)} "
+    for word in first_words:
         for mark, phrase in _BY_FIRST_WORD[word]:
-            if not phrase or phrase in f" {' '.join(row_words)} ":
+            if phrase in text:
                 found[mark] = found.get(mark, False) or word == row_words[0]
     return found

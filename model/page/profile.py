@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -30,7 +30,7 @@ class EdgeRow(NamedTuple):
     numbers: tuple[int, ...]
     page_number: bool
     typeface: str
-    shape: NDArray[np.float32]
+    shape: tuple[float, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,20 @@ class Profile:
     values: tuple[Labelled, ...]
     barcodes: tuple[str, ...]
     rotation: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every profile passes between processes, and plain tuples pickle several times faster than named ones."""
+        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return _unpickled, (state | {name: tuple(map(tuple, state[name])) for name in _NAMED_TUPLES},)
+
+
+_NAMED_TUPLES = {"first_rows": EdgeRow, "last_rows": EdgeRow, "cells": Line, "values": Labelled}
+
+
+def _unpickled(state: dict[str, Any]) -> Profile:
+    for name, kind in _NAMED_TUPLES.items():
+        state[name] = tuple(map(tuple.__new__, repeat(kind), state[name]))
+    return Profile(**state)
 
 
 def profile_page(page: Page) -> Profile:
@@ -148,7 +162,7 @@ def _edge_row(row: Row, usual: float, page_numbers: Sequence[PageNumber]) -> Edg
     numbers = tuple(int(digits[-12:]) for digits in _DIGITS.findall(row.folded)[:8]) if row.has_digit else ()
     # An unread line of a scan is known by its box alone.
     key = "".join(row.words) if row.text else f"{row.left * 30:.0f} {row.right * 30:.0f} {row.top * 30:.0f}"
-    shape = np.fromiter(measures.row_shape(row, usual).values(), np.float32)
+    shape = tuple(measures.row_shape(row, usual).values())
     page_number = len(row.words) < 5 and any(found.top == row.top for found in page_numbers)
     return EdgeRow(crc32(key.encode()), numbers, page_number, row.typeface, shape)
 

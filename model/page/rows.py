@@ -10,6 +10,7 @@ from model.page.lexicon import fold, marks_in, words
 from pdfio.page import Line
 
 _DIGIT = re.compile(r"\d")
+_LEFT = attrgetter("left")
 
 
 @dataclass(slots=True)
@@ -46,7 +47,7 @@ def rows_of(lines: tuple[Line, ...]) -> list[Row]:
 def _row(lines: list[Line]) -> Row:
     text, left, top, right, bottom, typeface, _ = lines[0]
     if len(lines) > 1:
-        lines.sort(key=attrgetter("left"))
+        lines.sort(key=_LEFT)
         _, _, top, _, bottom, typeface, _ = max(lines, key=lambda line: line.right - line.left)
         # A tab keeps the cells of a row apart.
         text = "\t".join(line.text for line in lines if line.text)
@@ -54,6 +55,7 @@ def _row(lines: list[Line]) -> Row:
     folded = fold(text)
     row_words = words(folded)
     has_digit = _DIGIT.search(folded) is not None
-    cells = sorted((cell for line in lines for cell in line.in_cells()), key=attrgetter("left"))
+    cells = [cell for line in lines for cell in line.in_cells()]
+    cells.sort(key=_LEFT)
     marks = marks_in(row_words)
     return Row(text, folded, row_words, marks, has_digit, left, top, right, bottom, bottom - top, typeface, cells)
