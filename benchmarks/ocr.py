@@ -8,22 +8,29 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 from PIL import Image
 
 from pdfio.backends.pdfium import open_document
 from pdfio.reader import ReadOptions, read_pages
-from pdfio.scan.recogniser import check_ocr
+from pdfio.scan.recogniser import check_ocr, load_recogniser
 from training.data.scan_simulation import scan_pdf
 
 
 def first_page_text(path: Path, options: ReadOptions | None = None) -> str:
     return " ".join(line.text for line in read_pages(path, 0, 1, options)[0].lines)
+
+
+def without_quick_network(path: Path) -> str:
+    with patch("pdfio.scan.read.load_recogniser", lambda model: replace(load_recogniser(model), quick=None)):
+        return first_page_text(path, ReadOptions(whole_page=True))
 
 
 def tesseract(path: Path) -> str:
@@ -55,6 +62,15 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w{3,}", text.lower()))
 
 
+def _shares(found: list[set[str]], truths: list[set[str]]) -> str:
+    right = sum(len(words & truth) for words, truth in zip(found, truths, strict=True))
+    return f"{right / sum(map(len, found)):.2f} | {right / sum(map(len, truths)):.2f}"
+
+
+def _numbers(pages: list[set[str]]) -> list[set[str]]:
+    return [{word for word in words if any(map(str.isdigit, word))} for words in pages]
+
+
 def _cpu_seconds() -> float:
     return sum(os.times()[:4])
 
@@ -62,6 +78,7 @@ def _cpu_seconds() -> float:
 ENGINES: dict[str, Callable[[Path], str]] = {
     "Tesseract, whole page": tesseract,
     "RapidOCR, whole page": rapidocr,
+    "Unbundle, whole page, without the quick network": without_quick_network,
     "Unbundle, whole page": lambda path: first_page_text(path, ReadOptions(whole_page=True)),
     "Unbundle": first_page_text,
 }
@@ -75,15 +92,15 @@ def main(sources: list[Path]) -> None:
         scans = [Path(folder, f"{seed}.pdf") for seed in range(len(sources))]
         for seed, source in enumerate(sources):
             scan_pdf(source, scans[seed], seed)
-        print("| engine | CPU ms a page | words right | words found |\n| --- | --- | --- | --- |")
+        print("| engine | CPU ms a page | words right | words found | numbers right | numbers found |")
+        print("| --- " * 6 + "|")
         for name, read in ENGINES.items():
             read(scans[0])
             start = _cpu_seconds()
             found = [_words(read(scan)) for scan in scans]
             milliseconds = 1000 * (_cpu_seconds() - start) / len(scans)
-            right = sum(len(words & truth) for words, truth in zip(found, truths, strict=True))
-            precision, recall = right / sum(map(len, found)), right / sum(map(len, truths))
-            print(f"| {name} | {milliseconds:.0f} | {precision:.2f} | {recall:.2f} |", flush=True)
+            shares = _shares(found, truths), _shares(_numbers(found), _numbers(truths))
+            print(f"| {name} | {milliseconds:.0f} | {' | '.join(shares)} |", flush=True)
 
 
 if __name__ == "__main__":

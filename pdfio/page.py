@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 48, 64
 
-# The text and confidence that OCR gave for each picture of a line on one page, by the picture's digest.
-Readings = dict[bytes, tuple[str, float]]
-
 
 class Cell(NamedTuple):
     """Words of a line with no wide gap between them, such as one column's."""
@@ -37,9 +34,10 @@ class Line(NamedTuple):
 
     def in_cells(self) -> "list[Line]":
         """One line for each cell."""
-        return [Line(text, left, self.top, right, self.bottom, self.typeface) for text, left, right in self.cells] or [
-            self
-        ]
+        if not self.cells:
+            return [self]
+        _, _, top, _, bottom, typeface, cells = self
+        return [Line(text, left, top, right, bottom, typeface) for text, left, right in cells]
 
 
 @dataclass(frozen=True, slots=True)

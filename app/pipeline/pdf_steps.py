@@ -1,6 +1,7 @@
 """What runs inside the PDF processes."""
 
 import os
+import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,7 +30,6 @@ from pdfio.errors import PdfError
 from pdfio.export import export_parts
 from pdfio.intake import admit as intake
 from pdfio.limits import Limits
-from pdfio.page import Readings
 from pdfio.preview import Previews, render_preview
 from pdfio.reader import OnPage, ReadOptions, each_page
 from pdfio.reader.bookmarks import read_bookmarks
@@ -51,10 +51,10 @@ def admit(upload: Path, workdir: Path, password: str | None, limits: Limits) -> 
 
 
 class Slice(NamedTuple):
-    """Pickled `profiles`, and by page what OCR has read, which a closer look need not read again."""
+    """Pickled `profiles`, and by page the pickled `notes` of a scan, from which a closer look goes on."""
 
     profiles: bytes
-    readings: dict[int, Readings]
+    notes: dict[int, bytes]
 
 
 def read(
@@ -62,14 +62,15 @@ def read(
     start: int,
     stop: int,
     options: ReadOptions,
-    earlier: Mapping[int, Readings] | None = None,
+    earlier: Mapping[int, bytes] | None = None,
     on_page: OnPage | None = None,
 ) -> tuple[int, Slice]:
     """The first pages of `pages[start:stop]`."""
-    readings = dict(earlier or {})
+    notes = {page: pickle.loads(kept) for page, kept in (earlier or {}).items() if start <= page < stop}
     with _reading(path):
-        count, profiles = take_slice(each_page(path, start, stop, options, on_page, readings), profile_page)
-    return count, Slice(profiles, {page: readings[page] for page in range(start, start + count) if readings[page]})
+        count, profiles = take_slice(each_page(path, start, stop, options, on_page, notes), profile_page)
+    scans = [page for page in range(start, start + count) if notes[page].readings]
+    return count, Slice(profiles, {page: pickle.dumps(notes[page]) for page in scans})
 
 
 def read_and_finish(

@@ -23,9 +23,8 @@ from model.fields.documents import with_fields
 from model.values import Document, Gap, Split, SplitOptions
 from pdfio.bookmark import Bookmark
 from pdfio.options import ReadOptions
-from pdfio.page import Readings
 
-# In pages. Each slice of a run that is read again is sent the earlier readings of the whole run.
+# In pages. Each slice of a run that is read again is sent the earlier notes of the whole run.
 _LONGEST_RUN = 20
 # Up to this length, a step on a whole bundle takes no longer than a slice of its pages.
 _SHORT_PAGES = 200
@@ -37,13 +36,13 @@ class Profiles:
 
     slices: Sequence[bytes]
     pages: Sequence[int]
-    readings: Mapping[int, Readings]
+    notes: Mapping[int, bytes]
     closer: Closer = field(default_factory=dict)
 
     @classmethod
     def joined(cls, slices: Sequence[pdf_steps.Slice], pages: Sequence[int]) -> "Profiles":
-        readings = {page: lines for piece in slices for page, lines in piece.readings.items()}
-        return cls([piece.profiles for piece in slices], pages, readings)
+        notes = {page: kept for piece in slices for page, kept in piece.notes.items()}
+        return cls([piece.profiles for piece in slices], pages, notes)
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,7 @@ class Steps:
 
         async def look_again() -> None:
             for run in waiting:
-                earlier = {page: profiles.readings.get(page, {}) for page in run}
+                earlier = {page: profiles.notes[page] for page in run if page in profiles.notes}
                 slices = await self._in_slices(pdf_steps.read, run, reading, more=(earlier,))
                 closer[run.start] = [piece.profiles for piece in slices]
 

@@ -14,12 +14,13 @@ import pypdfium2 as pdfium
 from pdfio.backends.pdfium import Grey, fitted_size, open_document, render_grey
 from pdfio.errors import PdfError
 from pdfio.options import ReadOptions
-from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page, Readings
+from pdfio.page import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Line, Page
 from pdfio.reader.flattening import flattened_page
 from pdfio.reader.needs_ocr import SCAN_COVERAGE, artwork, is_garbage, is_hidden, is_only_a_stamp
 from pdfio.reader.scan_thumbnail import scan_thumbnail
 from pdfio.reader.sketch import sketch
 from pdfio.reader.text_layer import text_lines, upright_text
+from pdfio.scan.notes import ScanNotes
 from pdfio.separators import is_separator
 
 if TYPE_CHECKING:
@@ -54,18 +55,18 @@ def each_page(
     stop: int | None,
     options: ReadOptions,
     on_page: OnPage | None = None,
-    readings: dict[int, Readings] | None = None,
+    notes: dict[int, ScanNotes] | None = None,
 ) -> Generator[Page, None, None]:
     """The same pages one at a time, for a caller that may stop early.
 
-    `readings` gains what OCR makes of each page. Given again, it spares reading the same lines twice.
+    `notes` gains what is found on each scan. Given again, it spares finding and reading the same lines twice.
     """
-    readings = {} if readings is None else readings
+    notes = {} if notes is None else notes
     with open_document(path, options.password) as pdf:
         for index in range(len(pdf))[start:stop]:
             page, annotated = flattened_page(pdf, index)
             layouts: list[Layout] = []
-            known = readings.setdefault(index, {})
+            known = notes.setdefault(index, ScanNotes())
             read = _read_page(
                 page, options, partial(_read_picture, page, options, _neighbours(pdf, index), layouts.append, known)
             )
@@ -119,14 +120,14 @@ def _read_picture(
     options: ReadOptions,
     facing: Iterable[Grey],
     on_layout: "Callable[[Layout], None]",
-    readings: Readings,
+    notes: ScanNotes,
 ) -> Page:
     try:
         from pdfio.scan.read import read_scan
     except ImportError as error:
         detail = f"Scanned pages need OpenCV, which cannot be loaded: {error}. Reinstall Unbundle."
         raise PdfError("ocr_unavailable", detail) from error
-    return read_scan(page_picture(page), page.get_size(), options, facing, on_layout, readings)
+    return read_scan(page_picture(page), page.get_size(), options, facing, on_layout, notes)
 
 
 def page_picture(page: pdfium.PdfPage) -> Grey:

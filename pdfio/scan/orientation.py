@@ -15,6 +15,8 @@ _LEAST_TO_TURN = 0.7
 _CLEARLY_READ = 0.9
 # The recogniser's confidence when it guesses, and how much higher it is when certain.
 _GUESSING, _TO_CERTAINTY = 0.7, 0.27
+# A line that reads with this confidence needs only a glance the other way up.
+_PROBABLY_READ = 0.9
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,10 @@ def _evidence_upright(layout: Layout) -> float:
     probes = sorted(layout.excerpts, key=lambda line: abs(line.baseline - middle) / middle - min(line.length, 6) / 3)
     evidence = 0.0
     for segment in probes[:_MOST_PROBES]:
-        legible = _legibility(reader.read(segment, layout.excerpts[segment]))
-        if legible < _CLEARLY_READ:
-            legible -= _legibility(
-                reader.recogniser.read(reader.picture(segment, layout.excerpts[segment])[::-1, ::-1])
-            )
+        lying = reader.read(segment, layout.excerpts[segment])
+        if (legible := _legibility(lying)) < _CLEARLY_READ:
+            read = reader.recogniser.glance if lying.confidence >= _PROBABLY_READ else reader.recogniser.read
+            legible -= _legibility(read(reader.picture(segment, layout.excerpts[segment])[::-1, ::-1]))
         evidence += legible
         if abs(evidence) >= _DECISIVE:
             break

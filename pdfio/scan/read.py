@@ -8,9 +8,11 @@ import numpy as np
 
 from pdfio.backends.pdfium import Box, Grey
 from pdfio.options import ReadOptions
-from pdfio.page import Line, Page, Readings
+from pdfio.page import Line, Page
 from pdfio.scan.blanks import written_sheet
 from pdfio.scan.cleanup import CleanScan, level_sheet
+from pdfio.scan.line_reader import LineReader
+from pdfio.scan.notes import ScanNotes, Survey
 from pdfio.scan.ocr_budget import choose_excerpts
 from pdfio.scan.orientation import Layout, upright_layout
 from pdfio.scan.recogniser import Recogniser, load_recogniser
@@ -27,37 +29,50 @@ def read_scan(
     options: ReadOptions,
     facing: Iterable[Grey] = (),
     on_layout: Callable[[Layout], None] | None = None,
-    readings: Readings | None = None,
+    notes: ScanNotes | None = None,
 ) -> Page:
-    """`size` is the picture's width and height in points. `facing` gives the pages that may be its other side."""
+    """`size` is the picture's width and height in points. `facing` gives the pages that may be its other side.
+
+    What is found is added to `notes`, and what they hold already is not sought again.
+    """
+    notes = notes or ScanNotes()
 
     def recogniser() -> Recogniser:
-        return replace(load_recogniser(options.ocr_model), readings=readings)
+        return replace(load_recogniser(options.ocr_model), readings=notes.readings)
 
-    sheet = level_sheet(pixels)
-    if (written := written_sheet(sheet, recogniser, facing)) is None:
-        return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
-    layout = upright_layout(written, recogniser())
-    if on_layout:
-        on_layout(layout)
-    reader = layout.reader
-    if options.whole_page:
-        texts = {segment: reader.text(segment, None) for segment in layout.segments}
+    def full_recogniser() -> Recogniser:
+        """The quick network has never seen pale or mirrored print."""
+        return replace(load_recogniser(options.ocr_model), quick=None)
+
+    if survey := notes.survey:
+        # Lines are cut from the original, so of the cleaned picture only the size matters.
+        sheet = CleanScan(pixels, np.broadcast_to(np.uint8(255), survey.shape), survey.to_pixels, 0, 0)
+        reader, excerpts = LineReader(sheet, recogniser()), None
     else:
-        excerpts = layout.excerpts
-        if options.closely and layout.segments:
-            rows, columns = reader.sheet.level.shape
-            excerpts = choose_excerpts(layout.segments, columns, rows, closely=True)
+        sheet = level_sheet(pixels)
+        if (written := written_sheet(sheet, full_recogniser, facing)) is None:
+            return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
+        layout = upright_layout(written, recogniser())
+        if on_layout:
+            on_layout(layout)
+        reader, sheet, excerpts = layout.reader, layout.reader.sheet, layout.excerpts
+        survey = Survey(layout.quarters, layout.segments, sheet.level.shape, sheet.to_pixels, sheet.thumbnail())
+        # Lines of very pale ink are cut from a developed copy, which is not kept.
+        notes.survey = survey if sheet.pixels is pixels else None
+    if options.whole_page or not survey.segments:
+        texts = {segment: reader.text(segment, None) for segment in survey.segments}
+    else:
+        if options.closely or excerpts is None:
+            excerpts = choose_excerpts(survey.segments, survey.shape[1], survey.shape[0], options.closely)
         texts = {segment: reader.text(segment, part) for segment, part in excerpts.items()}
     # A short mark that was read and says nothing is dirt.
-    kept = [segment for segment in layout.segments if texts.get(segment) != "" or segment.length > _LONGEST_DIRT]
-    lines = tuple(_line(segment, texts.get(segment, ""), reader.sheet.level.shape) for segment in kept)
-    thumbnail = reader.sheet.thumbnail()
+    kept = [segment for segment in survey.segments if texts.get(segment) != "" or segment.length > _LONGEST_DIRT]
+    lines = tuple(_line(segment, texts.get(segment, ""), survey.shape) for segment in kept)
     separator = is_separator(
-        lines, lambda: thumbnail, options.separator_barcodes, partial(_region, reader.sheet), max(pixels.shape)
+        lines, lambda: survey.thumbnail, options.separator_barcodes, partial(_region, sheet), max(pixels.shape)
     )
-    width, height = size[::-1] if layout.quarters % 2 else size
-    return Page(width, height, lines, thumbnail, rotation=90 * layout.quarters, scanned=True, separator=separator)
+    width, height = size[::-1] if survey.quarters % 2 else size
+    return Page(width, height, lines, survey.thumbnail, 90 * survey.quarters, scanned=True, separator=separator)
 
 
 def _region(sheet: CleanScan, box: Box) -> Grey:

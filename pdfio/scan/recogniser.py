@@ -1,44 +1,53 @@
-"""Read one line of text from its picture, with a PP-OCR recogniser in ONNX Runtime."""
+"""Read one line of text from its picture.
+
+A small network reads it first, at an eighth of the cost of PP-OCR's, which reads only the lines left in doubt.
+"""
 
 import hashlib
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pdfio.backends.graph_cache import cached_graph
-from pdfio.backends.onnx import onnx_session
 from pdfio.backends.pdfium import Grey
 from pdfio.errors import PdfError
-from pdfio.page import Readings
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
+from pdfio.scan.network import Characters, Network
+from pdfio.scan.notes import Readings
 
 _BUNDLED_MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
+QUICK_MODEL = Path(__file__).with_name("quick_recogniser.onnx")
 _SAMPLE = "Page 12 of 34"
 _LEAST_WIDTH, _MOST_WIDTH = 16, 4096
 _USUAL_HEIGHT = 48
+# What the quick network was taught to write for a character that it cannot read, or that is not in its alphabet.
+UNKNOWN = "\ufffd"
+# Its probabilities, beyond which a line is read again. It tends to read a wide character twice.
+_LEAST_CERTAINTY, _LEAST_IF_DOUBLED, _MOST_LEFT_OUT = 0.5, 0.8, 0.35
 
 
 class Recognised(NamedTuple):
     text: str
     confidence: float
 
+    @classmethod
+    def of(cls, text: str, probabilities: np.ndarray) -> "Recognised":
+        return cls(text := text.strip(), float(probabilities.sum()) / len(probabilities) if text else 0.0)
+
 
 @dataclass(frozen=True)
 class Recogniser:
-    """`margin` is the blank rows that the network expects above and below the ink, out of `height`.
+    """`margin` is the blank rows that the networks expect above and below the ink, out of `height`.
 
-    With `readings`, it adds to them, and does not run the network on a picture that they have.
+    With `readings`, it adds to them, and runs no network on a picture that they have.
     """
 
-    session: "InferenceSession"
-    alphabet: list[str]
+    full: Network
+    quick: Network | None
     height: int
     margin: int
     readings: Readings | None = None
@@ -53,17 +62,38 @@ class Recogniser:
             self.readings[digest] = text, confidence
         return Recognised(*self.readings[digest])
 
+    def glance(self, line: Grey) -> Recognised:
+        """By the quick network alone, less the characters that it cannot read. They lower the confidence."""
+        if not self.quick:
+            return self.read(line)
+        text, _, highest, _ = self.quick.characters(self.strip(line))
+        return Recognised.of(text.replace(UNKNOWN, ""), highest * [character != UNKNOWN for character in text])
+
     def _run(self, line: Grey) -> Recognised:
+        strip = self.strip(line)
+        if self.quick and _is_sure(found := self.quick.characters(strip)):
+            return Recognised.of(found.text, found.highest)
+        found = self.full.characters(strip)
+        return Recognised.of(found.text, found.first)
+
+    def strip(self, line: Grey) -> Grey:
         ink_height = self.height - 2 * self.margin
         width = min(max(round(_even_width(line) * ink_height), 1), _MOST_WIDTH)
-        pixels = np.ones((1, 3, self.height, max(width + 8, _LEAST_WIDTH)), np.float32)
+        strip = np.full((self.height, max(width + 8, _LEAST_WIDTH)), 255, np.uint8)
         scaled = Image.fromarray(line).resize((width, ink_height), Image.Resampling.BILINEAR)
-        pixels[:, :, self.margin : -self.margin, 4 : 4 + width] = np.asarray(scaled, np.float32) / 127.5 - 1
-        steps = self.session.run(None, {self.session.get_inputs()[0].name: pixels})[0][0]
-        classes = steps.argmax(axis=1)
-        emitted = (classes != 0) & (np.diff(classes, prepend=0) != 0)
-        text = "".join(self.alphabet[index] for index in classes[emitted]).strip()
-        return Recognised(text, float(steps.max(axis=1)[emitted].mean()) if text else 0.0)
+        strip[self.margin : -self.margin, 4 : 4 + width] = np.asarray(scaled)
+        return strip
+
+
+def _is_sure(found: Characters) -> bool:
+    if not found.text.strip() or UNKNOWN in found.text or found.left_out > _MOST_LEFT_OUT:
+        return False
+    return all(
+        character == " " or certainty >= (_LEAST_IF_DOUBLED if character in (before, after) else _LEAST_CERTAINTY)
+        for before, character, after, certainty in zip(
+            " " + found.text, found.text, found.text[1:] + " ", found.highest.tolist(), strict=False
+        )
+    )
 
 
 def _even_width(line: Grey) -> float:
@@ -98,17 +128,24 @@ def check_ocr(model: Path | None = None) -> None:
 
 def _load(path: Path | None) -> Recogniser:
     if path:
-        graph, margin = path.read_bytes(), 6
-    else:
-        builders = ("pdfio.scan.recogniser_graph",)
-        graph, margin = cached_graph("recogniser", distribution("rapidocr").version, builders, _bundled_graph), 1
-    session = onnx_session(graph)
-    characters = session.get_modelmeta().custom_metadata_map["character"]
-    alphabet = ["", *characters.removesuffix("\n").split("\n"), " "]
-    return Recogniser(session, alphabet, _USUAL_HEIGHT if path else session.get_inputs()[0].shape[2], margin)
+        return Recogniser(Network.of(path.read_bytes(), _in_colour), None, _USUAL_HEIGHT, 6)
+    graph = cached_graph(
+        "recogniser", distribution("rapidocr").version, ["pdfio.scan.recogniser_graph"], _bundled_graph
+    )
+    quick = Network.of(QUICK_MODEL.read_bytes(), np.ascontiguousarray)
+    return Recogniser(Network.of(graph, _in_colour), quick, quick.session.get_inputs()[0].shape[0], 1)
+
+
+def _in_colour(strip: Grey) -> np.ndarray:
+    """As PP-OCR takes it: a batch of one, with three channels from -1 to 1."""
+    return (strip.astype(np.float32) / 127.5 - 1)[None, None].repeat(3, axis=1)
+
+
+def bundled_model() -> Path:
+    return Path(str(distribution("rapidocr").locate_file(_BUNDLED_MODEL)))
 
 
 def _bundled_graph() -> bytes:
     from pdfio.scan.recogniser_graph import latin_graph
 
-    return latin_graph(Path(str(distribution("rapidocr").locate_file(_BUNDLED_MODEL))))
+    return latin_graph(bundled_model())

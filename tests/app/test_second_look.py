@@ -1,3 +1,5 @@
+import pytest
+
 from app.pipeline import pdf_steps
 from app.pipeline.pickled import unpack
 from pdfio.options import ReadOptions
@@ -5,7 +7,7 @@ from pdfio.scan.recogniser import Recogniser
 from tests.support.printed_pages import letter, picture, printed, scanned
 
 
-def test_closer_look_gives_the_same_page_without_reading_any_line_twice(tmp_path, monkeypatch):
+def test_closer_look_gives_the_same_page_without_cleaning_it_or_reading_any_line_twice(tmp_path, monkeypatch):
     (path := tmp_path / "scan.pdf").write_bytes(scanned(picture(printed(letter))))
     lines_read = []
 
@@ -16,8 +18,23 @@ def test_closer_look_gives_the_same_page_without_reading_any_line_twice(tmp_path
     monkeypatch.setattr(Recogniser, "_run", counted)
     closely = ReadOptions(closely=True)
     _, first = pdf_steps.read(path, 0, 1, ReadOptions())
-    _, second = pdf_steps.read(path, 0, 1, closely, first.readings)
+    with monkeypatch.context() as without_cleaning:
+        without_cleaning.delattr("pdfio.scan.read.level_sheet")
+        _, second = pdf_steps.read(path, 0, 1, closely, first.notes)
     assert len(lines_read) == len(set(lines_read)) > 0
 
     _, from_nothing = pdf_steps.read(path, 0, 1, closely)
     assert unpack([second.profiles])[0].cells == unpack([from_nothing.profiles])[0].cells
+
+
+@pytest.mark.parametrize(("turn", "ink"), [(90, 1), (180, 1), (0, 0.3), (0, 0.06)])
+def test_closer_look_at_a_turned_or_pale_scan_is_the_same_with_notes_as_without(tmp_path, turn, ink):
+    paper = picture(printed(letter)).rotate(turn, expand=True).point(lambda level: 255 - ink * (255 - level))
+    (path := tmp_path / "scan.pdf").write_bytes(scanned(paper))
+    _, first = pdf_steps.read(path, 0, 1, ReadOptions())
+    with_notes, without = (
+        unpack([pdf_steps.read(path, 0, 1, ReadOptions(closely=True), notes)[1].profiles])[0]
+        for notes in (first.notes, None)
+    )
+    assert (with_notes.cells, with_notes.size, with_notes.rotation) == (without.cells, without.size, turn)
+    assert any("48213" in cell.text for cell in with_notes.cells)

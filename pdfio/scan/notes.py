@@ -1,0 +1,29 @@
+"""What reading a scan has found, kept so that a closer look at the same page does none of that work again."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from pdfio.scan.segments import Segment
+
+# The text and confidence that OCR gave for each picture of a line on one page, by the picture's digest.
+Readings = dict[bytes, tuple[str, float]]
+
+
+class Survey(NamedTuple):
+    """Where a scan's lines are: on a level sheet of this `shape`, after `quarters` clockwise turns."""
+
+    quarters: int
+    segments: "list[Segment]"
+    shape: tuple[int, ...]
+    to_pixels: NDArray[np.float64]
+    thumbnail: NDArray[np.uint8]
+
+
+@dataclass
+class ScanNotes:
+    readings: Readings = field(default_factory=dict)
+    survey: Survey | None = None

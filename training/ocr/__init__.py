@@ -1,0 +1,1 @@
+"""Teach the quick recogniser from the full one."""
