@@ -73,7 +73,7 @@ def each_page(
             if on_page:
                 on_page(index, page, read, layouts[0] if layouts else None)
             if options.barcodes and not read.blank:
-                read = replace(read, barcodes=_barcodes(page))
+                read = replace(read, barcodes=_barcodes(page, read.scanned))
             page.close()
             yield replace(read, blank=False) if annotated and read.blank else read
 
@@ -169,7 +169,8 @@ def _drawn_small(page: pdfium.PdfPage, is_scan: bool) -> Grey:
     return np.minimum(thumbnail * (255 / paper) + 0.5, 255).astype(np.uint8)
 
 
-def _barcodes(page: pdfium.PdfPage) -> tuple[str, ...]:
-    import zxingcpp
+def _barcodes(page: pdfium.PdfPage, scanned: bool) -> tuple[str, ...]:
+    """OpenCV and zxing are loaded only when they are needed."""
+    from pdfio.reader.barcodes import read_barcodes
 
-    return tuple(found.text for found in zxingcpp.read_barcodes(render_grey(page, *fitted_size(page, _SCAN_USUAL))))
+    return read_barcodes(page, scanned)
