@@ -16,6 +16,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Annotated, Any
 
+import httpx
 import psutil
 import pypdfium2 as pdfium
 import typer
@@ -70,7 +71,7 @@ def previews(result: dict[str, Any]) -> list[str]:
 def measure(server: Server, pdf: bytes) -> dict[str, float]:
     peaks: dict[str, int] = {}
     with ThreadPoolExecutor(1) as client:
-        answer = client.submit(server.client.post, "/split", files={"file": pdf}, timeout=None)
+        answer = client.submit(server.split, pdf)
         while wait([answer], timeout=0.1).not_done:
             watch_peaks(server, peaks)
     watch_peaks(server, peaks)
@@ -93,6 +94,7 @@ def measure(server: Server, pdf: bytes) -> dict[str, float]:
 def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[int] | None = None) -> None:
     bundles = sample_bundles(folder)
     with tempfile.TemporaryDirectory() as work, Server(work) as server:
+        server.client.timeout = httpx.Timeout(None)
         shortest, *_, longest = (measure(server, of_length(bundles, length)) for length in pages or (500, 5000))
         sound = none_unforeseen(server.log)
     ratios = {name: longest[name] / cost for name, cost in shortest.items()}
