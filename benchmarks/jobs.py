@@ -24,7 +24,7 @@ from typing import Annotated, Any
 import httpx
 import typer
 
-from benchmarks.sizes import of_length
+from benchmarks.sizes import fitting
 from benchmarks.unforeseen import none_unforeseen
 from tests.support.servers import Program, Server, Worker, wait_for
 from tests.support.small_bundles import archive_texts, invoices, joined, page_texts, sample_bundles, scanned
@@ -184,7 +184,7 @@ def small_work() -> bool:
 
 def whole_bundle_steps(bundles: list[bytes]) -> bool:
     """Three pages again and again, while two long bundles go through every step from upload to archive."""
-    text, long = invoices(2, 1), of_length(bundles, 5000)
+    text, long = invoices(2, 1), joined(fitting(bundles, 5000))
     small, times = cycle([text, scanned(text)]), []
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(2) as pool, Server(work, workers=None) as server:
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.sizes [FOLDER] [--pages 500 --pages 5000]
 
-FOLDER's PDFs are joined, over and over, to each length; without one they are generated. Costs are the service's CPU
-time, so other work on the machine hardly changes them. Needs Linux, for the peaks of memory.
+The same PDFs of FOLDER are joined, over and over, to each length; without one they are generated. Costs are the
+service's CPU time. Needs Linux, for the peaks of memory.
 """
 
 import json
@@ -30,7 +30,7 @@ SAME = 1.5
 PASSWORD = "secret"
 
 
-def of_length(bundles: list[bytes], pages: int) -> bytes:
+def fitting(bundles: list[bytes], pages: int) -> list[bytes]:
     chosen = []
     for pdf in cycle(bundles):
         with pdfium.PdfDocument(pdf) as document:
@@ -38,7 +38,7 @@ def of_length(bundles: list[bytes], pages: int) -> bytes:
                 break
             pages -= len(document)
         chosen.append(pdf)
-    return joined(chosen)
+    return chosen
 
 
 def cpu_ms(server: Server, urls: list[str], between: str | None = None) -> float:
@@ -92,10 +92,11 @@ def measure(server: Server, pdf: bytes) -> dict[str, float]:
 
 
 def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[int] | None = None) -> None:
-    bundles = sample_bundles(folder)
+    lengths = pages or (500, 5000)
+    bundles = fitting(sample_bundles(folder), min(lengths))
     with tempfile.TemporaryDirectory() as work, Server(work) as server:
         server.client.timeout = httpx.Timeout(None)
-        shortest, *_, longest = (measure(server, of_length(bundles, length)) for length in pages or (500, 5000))
+        shortest, *_, longest = (measure(server, joined(fitting(bundles, length))) for length in lengths)
         sound = none_unforeseen(server.log)
     ratios = {name: longest[name] / cost for name, cost in shortest.items()}
     print(", ".join(f"{name} costs {ratio:.2f} times as much" for name, ratio in ratios.items()), f"(target {SAME})")
