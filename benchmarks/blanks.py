@@ -11,6 +11,7 @@ import argparse
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -35,7 +36,7 @@ class Tally:
         self.folder, self.pages, self.blank = folder, Counter[str](), Counter[str]()
 
     def judge(self, kind: str, name: str, sheet: CleanScan, facing: Sequence[Grey] = (), written: bool = True) -> bool:
-        blank = written_sheet(sheet, lambda: load_recogniser(None), facing) is None
+        blank = written_sheet(sheet, lambda: replace(load_recogniser(None), quick=None), facing) is None
         self.pages[kind] += 1
         self.blank[kind] += blank
         if blank == written:
