@@ -73,7 +73,7 @@ def each_page(
             if on_page:
                 on_page(index, page, read, layouts[0] if layouts else None)
             if options.barcodes and not read.blank:
-                read = replace(read, barcodes=_barcodes(page, read.scanned))
+                read = replace(read, barcodes=_barcodes(page, read))
             page.close()
             yield replace(read, blank=False) if annotated and read.blank else read
 
@@ -169,8 +169,8 @@ def _drawn_small(page: pdfium.PdfPage, is_scan: bool) -> Grey:
     return np.minimum(thumbnail * (255 / paper) + 0.5, 255).astype(np.uint8)
 
 
-def _barcodes(page: pdfium.PdfPage, scanned: bool) -> tuple[str, ...]:
+def _barcodes(page: pdfium.PdfPage, read: Page) -> tuple[str, ...]:
     """OpenCV and zxing are loaded only when they are needed."""
     from pdfio.reader.barcodes import read_barcodes
 
-    return read_barcodes(page, scanned)
+    return read_barcodes(page, read)

@@ -6,7 +6,7 @@ from reportlab.graphics.barcode.code39 import Standard39
 from reportlab.graphics.barcode.code128 import Code128
 from reportlab.lib.utils import ImageReader
 
-from tests.support.printed_pages import letter, noisy, picture, printed, read_one, scanned
+from tests.support.printed_pages import edited, letter, noisy, picture, printed, read_one, scanned
 
 VALUE = "CASE-17"
 
@@ -24,7 +24,13 @@ def sideways(canvas):
     Code128(VALUE, barWidth=1, barHeight=12).drawOn(canvas, 400, -40)
 
 
+def under_words(canvas):
+    Code128(VALUE, barWidth=1, barHeight=25).drawOn(canvas, 300, 160)
+    canvas.drawString(320, 152, "Your case number")
+
+
 CODES = {
+    "bars that touch their caption": under_words,
     "low bars": lambda canvas: Code128(VALUE, barWidth=0.9, barHeight=8).drawOn(canvas, 300, 800),
     "wide bars": lambda canvas: Standard39(VALUE, barWidth=1.5, barHeight=30, checksum=0).drawOn(canvas, 100, 150),
     "bars up the margin": sideways,
@@ -40,6 +46,12 @@ CODES = {
 def test_code_is_found_among_text(tmp_path, sort):
     page = printed(lambda canvas: (letter(canvas), CODES[sort](canvas)))
     assert read_one(tmp_path, page, barcodes=True).barcodes == (VALUE,)
+
+
+def test_code_is_found_on_a_page_that_lies_sideways(tmp_path):
+    page = printed(lambda canvas: (letter(canvas), CODES["small QR"](canvas)))
+    turned = edited(page, lambda document: document.pages[0].rotate(90, relative=True))
+    assert read_one(tmp_path, turned, barcodes=True).barcodes == (VALUE,)
 
 
 def test_code_is_found_on_a_faded_scan(tmp_path):
