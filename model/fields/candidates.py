@@ -3,23 +3,26 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 from zlib import crc32
 
-from model.fields.layout import Cell, Layout
-from model.fields.meanings import KINDS, Meanings, is_unspaced, meanings, words_of
+from model.fields.layout import PageCells, ReadCell
+from model.fields.meanings import KIND_NAMES, Meanings, is_unspaced, meanings, words_of
 from model.page.lexicon import fold
 
-_KINDS = frozenset(KINDS)
 _LABEL_START = re.compile(r".*(?:[|·•;]|\d(?!\d*\))|:(?=.*\w))", re.DOTALL)
+_NO_LETTER = re.compile(r"[\W_]+")
 _WORD = re.compile(r"\S+")
 _LABEL_WORDS, _UNSPACED_LABEL_CHARACTERS = 5, 20
 # As a share of the page's width.
 _SLACK = 0.01
 _SHAPES = str.maketrans(digits + ascii_uppercase + ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26)
 _TOPS = (0.06, 0.12, 0.2, 0.3, 0.45, 0.65, 0.88)
+_OF_NAMES = frozenset({"trade", "unit", "author", "naming", "tool", "bank", "signature", "topic"})
 _SIZES = (0.8, 1.12, 1.35, 1.8)
+_TOP_NAMES, _SIZE_NAMES = ([f"{name} {number}" for number in range(8)] for name in ("top", "size"))
 
 
 class Label(NamedTuple):
@@ -39,7 +42,7 @@ class Candidate(NamedTuple):
     value: str | None
     key: str
     features: list[str]
-    cell: Cell | None = None
+    cell: ReadCell | None = None
     label: Label = NO_LABEL
 
 
@@ -51,12 +54,18 @@ def step(value: float, edges: Sequence[float]) -> int:
     return bisect(edges, value)
 
 
-def place(cell: Cell, page: int) -> list[str]:
+def height(cell: ReadCell, page: int) -> list[str]:
+    """How far down the cell stands, and how large its type is."""
     if page:
         return ["later page", f"later page top {step(cell.top, (0.15, 0.85))}"]
-    middle = (cell.left + cell.right) / 2
-    across = "centre" if abs(middle - 0.5) < 0.04 else "left" if middle < 0.5 else "right"
-    return [f"top {bisect(_TOPS, cell.top)}", f"size {bisect(_SIZES, cell.size)}", across]
+    return [_TOP_NAMES[bisect(_TOPS, cell.top)], _SIZE_NAMES[bisect(_SIZES, cell.size)]]
+
+
+def place(cell: ReadCell, page: int) -> list[str]:
+    features, middle = height(cell, page), (cell.left + cell.right) / 2
+    if not page:
+        features.append("left" if middle < 0.46 else "centre" if middle < 0.54 else "right")
+    return features
 
 
 def on_a_template(candidate: Candidate) -> Candidate:
@@ -80,7 +89,7 @@ def shape_of(text: str) -> str:
     return text.translate(_SHAPES)
 
 
-def labels_of(layout: Layout, cell: Cell, start: int, end: int, wanted: Meanings) -> tuple[Label, Label]:
+def labels_of(layout: PageCells, cell: ReadCell, start: int, end: int, wanted: Meanings) -> tuple[Label, Label]:
     """The label of the value at this span of a cell, and the runner-up. One with a `wanted` meaning is preferred."""
     found = []
     if (before := label_ending("before", cell.text[:start])).words or before.means:
@@ -93,15 +102,15 @@ def labels_of(layout: Layout, cell: Cell, start: int, end: int, wanted: Meanings
             found.append(beside)
         if above := _label_above(layout, cell, cell.across(0 if start < 4 else start), cell.across(end)):
             found.append(above)
-        if len(found) > 1 and found[0] is before and before.means and found[1].means & _KINDS:
+        if len(found) > 1 and found[0] is before and before.means and found[1].means & KIND_NAMES:
             # "No." under or after a title is that title's number.
-            found[0] = before._replace(means=before.means | (found[1].means & _KINDS))
+            found[0] = before._replace(means=before.means | (found[1].means & KIND_NAMES))
     found.sort(key=lambda label: wanted.isdisjoint(label.means))
     first, second, *_ = *found, NO_LABEL, NO_LABEL
     return first, second
 
 
-def _label_above(layout: Layout, cell: Cell, left: float, right: float) -> Label | None:
+def _label_above(layout: PageCells, cell: ReadCell, left: float, right: float) -> Label | None:
     above = layout.above(cell, 4, (left - _SLACK, right + _SLACK))
     if not above or above.has_digit:
         return None
@@ -113,21 +122,23 @@ def _label_above(layout: Layout, cell: Cell, left: float, right: float) -> Label
     return label_ending("among", over) if over else None
 
 
-def label_ending(side: str, text: str) -> Label:
-    start = _LABEL_START.match(text)
+@lru_cache(maxsize=1 << 12)
+def label_ending(side: str, text: str, most_words: int = _LABEL_WORDS) -> Label:
+    start = _LABEL_START.match(text := text.rstrip(" |"))
     folded = fold(text[start.end() :] if start else text)
     if is_unspaced(folded):
         folded = folded.replace(" ", "")[-_UNSPACED_LABEL_CHARACTERS:]
-    words = words_of(folded)[-_LABEL_WORDS:]
+    words = words_of(folded)[-most_words:]
     return Label(side, words, meanings(folded, words))
 
 
-def label_meanings(label: Label, kind: str) -> list[str]:
+@lru_cache(maxsize=1 << 10)
+def label_meanings(means: Meanings, kind: str) -> list[str]:
     """A kind's name counts by whether it is this document's: an invoice quotes the number of an order."""
-    found = [meaning for meaning in label.means if meaning not in _KINDS and not meaning.startswith("about ")]
-    if kind in label.means:
+    found = [meaning for meaning in means - KIND_NAMES - _OF_NAMES if not meaning.startswith("about ")]
+    if kind in means:
         found.append("own kind")
-    elif named := label.means & _KINDS:
+    elif named := means & KIND_NAMES:
         found.append("invoice of another kind" if "invoice" in named else "another kind")
     return sorted(found)
 
@@ -138,4 +149,4 @@ def kind_group(kind: str) -> str:
 
 
 def plain(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
+    return _NO_LETTER.sub("", fold(text))

@@ -6,7 +6,7 @@ from collections import Counter
 
 from model.fields.candidates import Candidate, kind_group, label_meanings, labels_of, nothing, place, step
 from model.fields.paper import Paper
-from model.fields.printed_dates import PrintedDate
+from model.fields.printed_dates import DateSpan
 from model.values import DateOrder
 
 _WANTED = frozenset(
@@ -64,7 +64,7 @@ def date_candidates(paper: Paper, kind: str, order: DateOrder) -> list[Candidate
     for number, ((page, cell, date), value) in enumerate(zip(dates, values, strict=True)):
         layout = paper.layouts[page]
         label, other = labels_of(layout, cell, date.start, date.end, _WANTED)
-        means = label_meanings(label, kind)
+        means = label_meanings(label.means, kind)
         before, after = cell.text[: date.start], cell.text[date.end :]
         prose = "prose" if len(cell.words) > 8 else "phrase" if len(cell.words) > 4 else "alone"
         telling = [meaning for meaning in means if meaning in _WANTED or "kind" in meaning]
@@ -112,7 +112,7 @@ def date_candidates(paper: Paper, kind: str, order: DateOrder) -> list[Candidate
     return [nothing(f"in {group}", f"pages {step(paper.length, (2, 3, 6))}"), *candidates]
 
 
-def reading(date: PrintedDate, order: DateOrder) -> str:
+def reading(date: DateSpan, order: DateOrder) -> str:
     readings = (date.month_first, date.day_first) if order is DateOrder.MDY else (date.day_first, date.month_first)
     return readings[0] or readings[1] or ""
 
@@ -135,7 +135,7 @@ def shown_order(paper: Paper) -> DateOrder | None:
 
 def order_candidates(paper: Paper) -> list[Candidate]:
     """The two orders, with the signs of where the document comes from."""
-    text, forms = paper.first.text, {dated.date.form for dated in paper.dates}
+    text, forms = "\n".join([cell.text for cell in paper.first.cells]), {dated.date.form for dated in paper.dates}
     english = len(_ENGLISH & paper.words) > 1
     language = "english" if english else "not english"
     by_day, by_month = (_days_spanned(paper, order) for order in (DateOrder.DMY, DateOrder.MDY))

@@ -27,7 +27,7 @@ def find_fields(
     profiles: Profiles, parts: Sequence[Sequence[int]], finder: FieldFinder, date_order: DateOrder = DateOrder.AUTO
 ) -> list[Found]:
     """`parts` lists the pages of each document."""
-    found, open_orders, orders = [], [], dict[str | None, set[DateOrder]]()
+    found, open_orders, orders = [], {}, dict[str | None, set[DateOrder]]()
     for index, part in enumerate(parts):
         paper, first = paper_of(profiles, part)
         guesses = finder.guess(paper, date_order)
@@ -36,12 +36,12 @@ def find_fields(
         if shown := shown_order(paper):
             orders.setdefault(_given(guesses, "issuer"), set()).add(shown)
         elif any(dated.date.is_ambiguous for dated in paper.dates):
-            open_orders.append(index)
+            open_orders[index] = paper
     # One issuer writes all its dates alike, so its 25/03 settles its 04/03.
-    for index in open_orders if date_order is DateOrder.AUTO else ():
-        if (issuer := _given(found[index].guesses, "issuer")) and len(orders.get(issuer, ())) == 1:
-            guesses = finder.guess(paper_of(profiles, parts[index])[0], *orders[issuer])
-            found[index] = found[index]._replace(guesses=guesses)
+    for index, paper in open_orders.items() if date_order is DateOrder.AUTO else ():
+        guesses = found[index].guesses
+        if (issuer := _given(guesses, "issuer")) and len(orders.get(issuer, ())) == 1:
+            guesses["date"] = finder.date(paper, guesses["kind"].value or "", *orders[issuer])
     return found
 
 

@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).parents[1] / "weights" / "fields.safetensors"
 _RECORD_KEY = "unbundle-fields"
 _REMEDY = "Install Unbundle again."
 
-_ZEROS = repeat(0.0)
+_ZEROS, _NO_ROWS = repeat(0.0), repeat(-1)
 
 Weights = Mapping[str, float]
 
@@ -37,12 +37,13 @@ def ranked(candidates: Sequence[Candidate], weights: Weights, added: Weights | N
         scores = [
             sum(map(added.get, one.features, _ZEROS), score) for one, score in zip(candidates, scores, strict=True)
         ]
-    best, answers = max(scores), dict[str, Choice]()
-    for score, candidate in sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0]):
-        value, share = answers.get(candidate.key) or (candidate.value, 0.0)
-        answers[candidate.key] = Choice(value, share + math.exp(score - best))
-    total = sum(share for _, share in answers.values())
-    return sorted((Choice(value, share / total) for value, share in answers.values()), key=lambda one: -one.probability)
+    best, values, shares = max(scores), dict[str, str | None](), dict[str, float]()
+    for index in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
+        candidate = candidates[index]
+        values.setdefault(candidate.key, candidate.value)
+        shares[candidate.key] = shares.get(candidate.key, 0.0) + math.exp(scores[index] - best)
+    total = sum(shares.values())
+    return [Choice(values[key], shares[key] / total) for key in sorted(shares, key=shares.__getitem__, reverse=True)]
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,11 @@ class KindHead:
         return {name: row for row, name in enumerate(self.features)}
 
     def choose(self, features: Mapping[str, float]) -> Choice:
-        rows = self.rows
-        known = [name for name in features if name in rows]
-        scores = np.array([features[name] for name in known], np.float32) @ self.weights[[rows[name] for name in known]]
-        return Choice(self.kinds[scores.argmax()], float(1 / np.exp(scores - scores.max()).sum()))
+        rows = np.fromiter(map(self.rows.get, features, _NO_ROWS), np.intp, len(features))
+        values = np.fromiter(features.values(), np.float32, len(features)) * (rows >= 0)
+        scores = (values @ self.weights.take(rows, 0)).tolist()
+        best = max(scores)
+        return Choice(self.kinds[scores.index(best)], 1 / sum([math.exp(score - best) for score in scores]))
 
 
 class Calibration(NamedTuple):
@@ -69,9 +71,13 @@ class Calibration(NamedTuple):
 
     slope: float = 1.0
     shift: float = 0.0
+    scan_shift: float = 0.0
+    text_shift: float = 0.0
 
-    def __call__(self, probability: float) -> float:
-        return 1 / (1 + math.exp(-self.slope * logit(probability) - self.shift))
+    def __call__(self, probability: float, *, scanned: bool, trade: bool) -> float:
+        """`trade` is whether the document is an invoice or the like, which keep to habits that other kinds do not."""
+        shift = self.shift + self.scan_shift * scanned + self.text_shift * (not trade)
+        return 1 / (1 + math.exp(-self.slope * logit(probability) - shift))
 
 
 def logit(probability: float) -> float:

@@ -1,140 +1,206 @@
 """Candidates for the name of whoever issued the document."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from bisect import bisect
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
 
-from model.fields.candidates import Candidate, kind_group, label_ending, nothing, place, plain, step
-from model.fields.layout import Cell, Layout
-from model.fields.meanings import KINDS, is_common, is_unspaced, meanings, words_of
-from model.fields.names import has_legal_form, name_key, names_in, trimmed
+from model.fields.candidates import Candidate, height, kind_group, nothing, plain, step
+from model.fields.domains import domains_of, likeness, spelt_out
+from model.fields.layout import PageCells, ReadCell
+from model.fields.legal_forms import has_legal_form
+from model.fields.meanings import JOINING, KIND_NAMES, read
+from model.fields.names import BODIES, ROLES, Mention, Name, capitalised_runs, mention, mentions_in
 from model.fields.paper import Paper
-from model.page.lexicon import fold
+from model.fields.parties import Roles, first_address, heads_an_address, labelled_cells, surroundings
+from model.fields.vocabulary import is_own_word
 
-_KINDS = frozenset(KINDS)
-_ROLES = frozenset({"supplier", "customer", "closing", "account", "copyright"})
-_SURROUNDINGS = frozenset({"street", "contact", "registration", "person", "account", "place"})
-_NO_NAME = frozenset({"column", "date", "number", "contact", "customer", "supplier", "edition"})
-_DOMAIN = re.compile(r"(?:@|www\.|//)([a-z\d.-]+)\.[a-z]{2}")
-_SHARED_DOMAINS = frozenset(
-    {"gmail", "yahoo", "hotmail", "outlook", "example", "www", "com", "org", "gov", "mail", "web"}
-)
-_POSTCODE = re.compile(r"\b\d{4,6}\b|\b\d{3}[ -]\d{2,4}\b|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b")
-_ADDRESSED = re.compile(r"御中|様|殿|귀하|귀중")
-_CAPITALISED = re.compile(r"(?<![\w-])[A-ZÀ-Þ][^\W\d]{2,}(?: (?:of |& )?[A-ZÀ-Þ][^\W\d]+){0,4}")
-_NO_LETTER = re.compile(r"[^\w\n]+")
-_TOP_CELLS, _BOTTOM_CELLS, _MOST_CELLS = 12, 3, 34
+_MARKS = BODIES | {"author", "naming", "copyright"}
+_PARTIES = frozenset({"supplier", "customer", "company", "author", "naming", "closing"})
+_NO_NAME = frozenset({"column", "date", "number", "edition", "item", "payment", "account", "topic", "greeting"})
+_OF_AN_ADDRESS = frozenset({"street", "contact", "registration"})
+_ADDRESSED = frozenset({"trade", "statement", "payslip"})
+# In cells. The very first ones may hold a name of ordinary words.
+_FIRST_CELLS, _TOP_CELLS, _BOTTOM_CELLS, _MOST_CELLS, _MOST_SENTENCES, _MOST_PROSE = 3, 8, 3, 12, 3, 8
+_LONGEST_PHRASE_WORDS = 8
+# Against the usual type of the page.
+_LARGE = 1.3
+_ZONES = ("head", "window", "body", "foot")
+_ZONE_EDGES = (0.13, 0.33, 0.85)
 
-
-class _Name(NamedTuple):
-    """A stretch of a cell that may be a name. `how` says what marks it as one, and `more` is its next line."""
-
-    page: int
-    cell: Cell
-    start: int
-    end: int
-    how: str
-    legal: bool
-    more: str = ""
+Place = tuple[int, ReadCell, Mention]
 
 
 def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
-    group, squeezed, plain_title = kind_group(kind), _NO_LETTER.sub("", paper.folded), plain(title)
-    domains = {part.replace("-", "") for host in _DOMAIN.findall(paper.folded) for part in host.split(".")}
-    domains = {domain for domain in domains - _SHARED_DOMAINS if len(domain) > 2}
+    group, plain_title, heading = kind_group(kind), plain(title), paper.cell_of(title)
+    sort_of_paper = "bills" if group in _ADDRESSED else "texts"
     # The buyer issues an order, though not its confirmation, so the labels of the two parties change places.
-    side = "order " if kind == "order" and "confirmation" not in meanings(fold(title)) else ""
-    upper = [cell.size for cell in paper.first.cells[:30] if cell.words and cell.means.isdisjoint(_KINDS)]
-    largest, named = max(max(upper, default=1) * 0.97, 1.1), 0
-    dated = {one.cell.index for one in paper.dates if not one.page and len(one.cell.words) < 5}
-    addressed = _address_of_a_letter(paper)
+    side = "order " if kind == "order" and "confirmation" not in read(title).means else ""
+    upper = [cell.size for cell in paper.first.cells[:30] if cell.words and cell.means.isdisjoint(KIND_NAMES)]
+    largest, domains = max(max(upper, default=1) * 0.97, 1.1), domains_of(paper)
+    labelled = labelled_cells(paper.first)
+    for layout in paper.layouts[1:]:
+        labelled |= labelled_cells(layout)
+    addressed = _address_of_a_letter(paper) if group == "letter" else range(0)
+    letterhead = first_address(paper.first)
     candidates: list[Candidate] = []
-    roles: dict[str, set[str]] = {}
-    blocks: dict[tuple[int, int], tuple[set[str], list[str]]] = {}
-    for page, cell, start, end, how, legal, more in _names(paper, domains):
-        name = trimmed(f"{cell.text[start:end]} {more}")
-        whole = not more and len(name) > len(cell.text) - 3
-        folded = cell.folded if whole else fold(name)
-        words = cell.words if whole else words_of(folded)
-        if not name or sum(map(len, words)) < max(2, len(name) // 2) or "@" in name or "www" in words:
-            continue
-        means = cell.means if whole else meanings(folded, words)
-        has_form = legal and (how.startswith("legal") or has_legal_form(name, words))
-        is_body, common = has_form or "organisation" in means, all(map(is_common, words))
-        if not is_body and ((start > 40 and "piece" in how) or (common and means & _NO_NAME)):
-            continue
-        key = name_key(name) if has_form or folded.startswith("the ") else plain(folded)
-        if (page, cell.index) not in blocks:
-            blocks[page, cell.index] = _surroundings(paper.layouts[page], cell)
-        role, neighbours = blocks[page, cell.index]
-        role, rest, body = _role_within(cell, start, end) or role, cell.text[end:], "body" if is_body else "plain"
-        features = [
-            *place(cell, page),
-            *neighbours,
-            *(f"{side}{one}" for one in role),
-            *{"names a kind" if one in _KINDS else f"means {one}" for one in means if not one.startswith("about")},
-            f"found as {how}",
-            f"{body} in {group}",
-            f"{body} nth {step(named if is_body else len(candidates), (1, 2, 3, 6))}",
-            f"words {step(len(name) / 3 if is_unspaced(folded) else len(words), (2, 3, 5, 7))} {body}",
-            f"cell words {step(len(cell.words) - len(words), (1, 4, 8))}",
-            f"printed {step(squeezed.count(key), (2, 3, 5)) if len(key) > 3 else 0} {body}",
-            f"case {_case(name)}",
-        ]
-        address = len(rest) > 8 and _POSTCODE.search(rest)
-        flags = {
-            "legal form": has_form,
-            "only common words": common,
-            "before the greeting": not page and cell.index in addressed,
-            "in a date": not page and cell.index in dated and not is_body,
-            "in a sentence": len(words) > 3 and not is_body and 2 * sum(map(str.islower, name.split())) > len(words),
-            "is the title": key == plain_title,
-            "in the title": key != plain_title and key in plain_title,
-            "whole cell": whole,
-            "starts cell": not start,
-            "has a digit": not name.replace(" ", "").isalpha() and any(map(str.isdigit, name)),
-            "bold": cell.bold,
-            "largest": not page and cell.size > largest,
-            "first cell": not page and not cell.index and not start,
-            f"top in {group}": not page and cell.top < 0.13,
-            "is the domain": key in domains,
-            "like the domain": domains and _is_like(key, words, domains),
-            "address follows": address,
-            "address follows in small print": address and cell.size < 0.9,
-            "on both pages": len(paper.layouts) > 1 and folded in paper.layouts[1 - page].folded,
-            "after a colon": ":" in cell.text[max(start - 2, 0) : start],
-            "ends a sentence": name[-1] in ".!?" and not has_form,
-        }
-        roles.setdefault(key, set()).update(one.split()[0] for one in role if "far" not in one)
-        candidates.append(Candidate(name, key, features + [flag for flag, holds in flags.items() if holds], cell))
-        named += is_body
-    keys = "\n".join(roles)
+    names, evidence, parties, around = (
+        dict[str, Name](),
+        dict[str, set[str]](),
+        dict[str, int](),
+        dict[ReadCell, list[str]](),
+    )
+    for page, cell, (name, start, _, cues, own) in _mentions(paper, labelled, domains, in_prose=group != "trade"):
+        zone = "later" if page else _ZONES[bisect(_ZONE_EDGES, cell.top)]
+        if cell not in around:
+            around[cell] = _cell_features(paper.layouts[page], cell, page, zone)
+            if not page:
+                around[cell].append(f"name {min(len(around) - 1, 4)} in {sort_of_paper}")
+                around[cell] += ("largest", f"largest in {sort_of_paper}") if cell.size > largest else ()
+                around[cell] += () if cell.index else ("first cell", f"first cell in {sort_of_paper}")
+                if "address 1 below" in around[cell] or "address 2 below" in around[cell]:
+                    # The sender's address mostly comes first, even where only a logo names it.
+                    around[cell].append(f"{'later' if cell.top > letterhead else 'first'} address in {sort_of_paper}")
+                around[cell] += ("before the greeting",) if cell.index in addressed else ()
+        marked = name.sort in ("firm", "body")
+        features = [*own, *around[cell], f"{name.sort} in {group}", f"{zone} in {sort_of_paper} {marked}"]
+        if marked or "address 1 below" in around[cell]:
+            features.append(f"party {min(parties.setdefault(name.key, len(parties)), 3)}")
+        names.setdefault(name.key, name)
+        seen = evidence.setdefault(name.key, set())
+        seen.add(zone)
+        for role, stands in (dict.fromkeys(cues - {"company"}, "before") or labelled.get(cell, {})).items():
+            features.append(f"{side if role in ('supplier', 'customer') else ''}{role} {stands}")
+            seen.update(() if stands == "further" else (role,))
+        if "company" in cues or "company beside" in features:
+            features.append(f"company in {group}")
+        if "means bank" in own:
+            features.append(f"bank in {group}")
+        if not start and "address follows" in own:
+            features.append("sender line" if cell.size < 0.9 else f"name and address in {zone}")
+        if cell is heading:
+            features.append(f"from the title {name.sort} {bool(name.own_word)}")
+        if name.key in plain_title:
+            features.append(f"{'is' if name.key == plain_title else 'in'} the title {marked}")
+        candidates.append(Candidate(name.value, name.key, features, cell))
+    shown = {key: _of_every_mention(name, evidence[key], side, domains) for key, name in names.items()}
     for candidate in candidates:
-        candidate.features.extend(f"{side}somewhere {role}" for role in roles[candidate.key])
-        if len(candidate.key) > 3 and keys.count(candidate.key) > 1:
-            candidate.features.append("part of another")
-    candidates += _unnamed_domains(paper, domains, roles)
-    return [nothing(f"in {group}", f"bodies {min(named, 2)}"), *candidates]
+        candidate.features.extend(shown[candidate.key])
+    unread = ["scanned"] if paper.profile.scanned else []
+    return [nothing(f"in {group}", f"parties {step(len(parties), (1, 2, 6))}", *unread), *candidates]
 
 
-def _names(paper: Paper, domains: set[str]) -> Iterator[_Name]:
-    seen = set()
-    for page, cell, legal in islice(_cells(paper, domains), _MOST_CELLS):
-        for start, end, how in names_in(cell.text, legal=legal, organisation="organisation" in cell.means):
-            seen.add(cell.text[start:end])
-            yield _Name(page, cell, start, end, how, legal)
-        if not page and cell.top < 0.3 and (more := _next_line(paper.first, cell)):
-            yield _Name(page, cell, 0, len(cell.text), "two lines", True, more.text)
-    # Where only a logo gives the name, the running text may repeat it, or a web address spell it.
-    repeated = Counter(_CAPITALISED.findall(paper.first.text))
-    for name, count in repeated.most_common(12):
-        if name not in seen and (
-            (count > 1 and " " in name) or (count > 2 and not is_common(name.lower())) or plain(name) in domains
+def _cell_features(layout: PageCells, cell: ReadCell, page: int, zone: str) -> list[str]:
+    if len(cell.words) > _LONGEST_PHRASE_WORDS + 1 and not cell.has_digit:
+        return [*height(cell, page), "in prose"]
+    features = height(cell, page) + surroundings(layout, cell)
+    if cell.bold:
+        features.append("bold")
+    if "address alone" in features:
+        features.append(f"address alone in {zone}")
+    return features
+
+
+def _of_every_mention(name: Name, seen: set[str], side: str, domains: Mapping[str, str]) -> list[str]:
+    """`seen` holds the zones that the name stands in, and the roles that it is given."""
+    features = [f"{side}somewhere {role}" for role in seen & ROLES]
+    if "head" in seen or "window" in seen:
+        features += ("at head and foot",) if "foot" in seen else ()
+        features += ("on both pages",) if "later" in seen else ()
+    for domain, used in domains.items():
+        if alike := likeness(name, domain):
+            whose = "a customer's" if "customer" in seen and not side else "the"
+            return [*features, f"{alike} {whose} domain", f"domain for {used}"]
+    return [*features, "unlike the domain" if "web" in domains.values() else "no domain"]
+
+
+def _mentions(paper: Paper, labelled: Roles, domains: Mapping[str, str], *, in_prose: bool) -> Iterator[Place]:
+    names = []
+    for page, cell, prominent in _cells(paper, labelled):
+        found = mentions_in(cell.text, prominent=prominent)
+        if not page and (prominent or (found and found[-1].end == len(cell.text))):
+            found += _on_two_lines(paper.first, cell, prominent)
+        for one in found:
+            if one.name.sort != "ordinary" or paper.is_full or _stands_out(cell, labelled):
+                names.append(one.name)
+                yield page, cell, one
+    # Where only a logo gives the name, a web address may spell it, or the running text repeat it.
+    for domain in domains:
+        if not any(likeness(name, domain) in ("is", "holds") for name in names):
+            yield from spelt_out(paper.first, domain)
+    if in_prose:
+        yield from _repeated(paper)
+
+
+def _stands_out(cell: ReadCell, labelled: Roles) -> bool:
+    return cell.index < _FIRST_CELLS or cell.size > _LARGE or "supplier" in labelled.get(cell, ())
+
+
+def _cells(paper: Paper, labelled: Roles) -> list[tuple[int, ReadCell, bool]]:
+    """The cells that may name the issuer, each with its page and whether it is prominent."""
+    likely, possible, sentences = list[tuple[int, ReadCell, bool]](), list[tuple[int, ReadCell, bool]](), 0
+    for page, layout in enumerate(paper.layouts):
+        worded = [cell for cell in layout.cells if cell.words]
+        foot = len(worded) - _BOTTOM_CELLS
+        for number, cell in enumerate(worded):
+            short, at_edge = len(cell.words) <= _LONGEST_PHRASE_WORDS, not _TOP_CELLS <= number < foot
+            is_firm = has_legal_form(cell.text, cell.words) or "©" in cell.text
+            roles = labelled.get(cell)
+            if roles and roles.get("supplier", "further") != "further" and (is_firm or not _is_of_an_address(cell)):
+                likely.append((page, cell, True))
+            elif is_firm or not cell.means.isdisjoint(_MARKS):
+                prominent = short or (at_edge and cell.has_digit and cell.size < 1.05)
+                sentences += not prominent
+                if prominent or (not page and sentences <= _MOST_SENTENCES * (1 + is_firm)):
+                    (likely if is_firm or at_edge else possible).append((page, cell, prominent))
+            elif short and (_has_a_role(roles) if roles else ":" in cell.text[:-1] and cell.means & _PARTIES):
+                if not _is_of_an_address(cell):
+                    possible.append((page, cell, True))
+            elif page or not (short or cell.has_digit):
+                continue
+            elif number < _FIRST_CELLS or cell.size > _LARGE:
+                (likely if at_edge else possible).append((page, cell, True))
+            elif (
+                (at_edge or not cell.has_digit) and _may_be_a_name(cell) and (at_edge or heads_an_address(layout, cell))
+            ):
+                possible.append((page, cell, True))
+    return sorted(
+        (likely + possible)[: _MOST_CELLS * (1 + paper.is_full)], key=lambda found: (found[0], found[1].index)
+    )
+
+
+def _has_a_role(roles: Mapping[str, str]) -> bool:
+    return "closing" in roles or any(role in _PARTIES and stands != "further" for role, stands in roles.items())
+
+
+def _is_of_an_address(cell: ReadCell) -> bool:
+    return cell.has_digit and len(cell.words) < 6 and not cell.means.isdisjoint(_OF_AN_ADDRESS)
+
+
+def _may_be_a_name(cell: ReadCell) -> bool:
+    """Of a cell that nothing marks as one."""
+    if cell.has_digit and len(cell.words) < 4:
+        return False
+    return cell.means.isdisjoint(_NO_NAME) and ":" not in cell.text[:15] and any(map(is_own_word, cell.words[:3]))
+
+
+def _on_two_lines(layout: PageCells, cell: ReadCell, prominent: bool) -> tuple[Mention, ...]:
+    more = layout.below(cell, 0.9) if len(cell.text) > 2 and cell.text[-1].isalpha() else None
+    if not more or not more.words or abs(more.size - cell.size) > 0.1 * cell.size:
+        return ()
+    broken = cell.words[-1] in JOINING or more.words[0] in JOINING or more.text[0].islower() or len(more.words) < 2
+    if prominent:
+        if cell.has_digit or more.has_digit or ":" in more.text or "street" in more.means:
+            return ()
+        is_body = not BODIES.isdisjoint(cell.means | more.means) or has_legal_form(f"x {more.text}", more.words)
+        if not (cell.size > _LARGE or (is_body and (broken or len(cell.words) < 2))) or not cell.means.isdisjoint(
+            ROLES
         ):
-            cell = next(cell for cell in paper.first.cells if name in cell.text)
-            yield _Name(0, cell, start := cell.text.index(name), start + len(name), "repeated", False)
+            return ()
+    return tuple(
+        one._replace(features=(*one.features, "line runs on" if broken else "two lines"))
+        for one in mentions_in(f"{cell.text} {more.text}", prominent=prominent)
+        if one.start < len(cell.text) < one.end
+    )
 
 
 def _address_of_a_letter(paper: Paper) -> range:
@@ -144,121 +210,15 @@ def _address_of_a_letter(paper: Paper) -> range:
     return range(dates[0] + 1, greeting) if dates else range(0)
 
 
-def _unnamed_domains(paper: Paper, domains: set[str], keys: Collection[str]) -> Iterator[Candidate]:
-    """A web address may be all that spells the name in a logo."""
-    for domain in sorted(domains):
-        cell = next((cell for cell in paper.first.cells if f"{domain}." in cell.folded), None)
-        if cell and not any(key[:5] in domain or domain in key for key in keys if len(key) > 3):
-            where = f"domain top {step(cell.top, (0.2, 0.85))}", f"domain www {'www' in cell.words}"
-            yield Candidate(domain.capitalize(), domain, ["domain", *where, f"domains {min(len(domains), 3)}"])
-
-
-def _next_line(layout: Layout, cell: Cell) -> Cell | None:
-    """The rest of a name that is set on two lines."""
-    if cell.has_digit or ":" in cell.text or len(cell.words) > 6 or cell.means - {"organisation", "place"}:
-        return None
-    below = layout.below(cell, 0.6)
-    if (
-        not below
-        or below.has_digit
-        or ":" in below.text
-        or len(below.words) > 6
-        or abs(below.size - cell.size) > 0.08 * cell.size
-    ):
-        return None
-    is_body = "organisation" in cell.means | below.means or has_legal_form(f"x {below.text}", below.words)
-    return below if (is_body or cell.size > 1.3) and below.means.isdisjoint(_KINDS | {"street"}) else None
-
-
-def _role_within(cell: Cell, start: int, end: int) -> set[str]:
-    """The role that the rest of its own cell gives a name."""
-    if not cell.text.isascii() and _ADDRESSED.search(cell.text, end - 2):
-        return {"customer beside"}
-    if "©" in cell.text[:start]:
-        return {"copyright beside"}
-    return (
-        {f"{meaning} beside" for meaning in label_ending("before", cell.text[:start]).means & _ROLES}
-        if start
-        else set()
-    )
-
-
-def _cells(paper: Paper, domains: set[str]) -> Iterator[tuple[int, Cell, bool]]:
-    """The cells that may name the issuer, each with its page and whether it has a legal form."""
-    for page, layout in enumerate(paper.layouts):
-        announced = set()
-        for cell in layout.cells:
-            if not cell.words:
-                continue
-            legal, short = has_legal_form(cell.text, cell.words), len(cell.words) < 7
-            if short and ("supplier" in cell.means or "closing" in cell.means):
-                following = (cell, layout.right_of(cell), layout.below(cell, 5))
-                announced |= {other.index for other in following if other}
-            at_edge = not page and not _TOP_CELLS <= cell.index < len(layout.cells) - _BOTTOM_CELLS
-            if (
-                legal
-                or "organisation" in cell.means
-                or cell.index in announced
-                or "©" in cell.text
-                or (at_edge and (len(cell.words) < 10 or cell.has_digit))
-                or (short and not page and (cell.size > 1.3 or (cell.top < 0.35 and _heads_an_address(layout, cell))))
-                or (short and any(domain.startswith(cell.words[0]) for domain in domains) and len(cell.words[0]) > 2)
-            ):
-                yield page, cell, legal
-
-
-def _heads_an_address(layout: Layout, cell: Cell) -> bool:
-    return (
-        not cell.has_digit and not cell.means and (below := layout.below(cell)) is not None and "street" in below.means
-    )
-
-
-def _surroundings(layout: Layout, cell: Cell) -> tuple[set[str], list[str]]:
-    """The roles that labels give a cell, and what its block holds."""
-    role, features = set(), []
-    left = layout.left_of(cell)
-    if left and len(left.words) < 5 and cell.left - left.right < 0.25:
-        role = {f"{meaning} beside" for meaning in left.means & _ROLES}
-        if left.text.endswith(":") and not role:
-            features.append("beside another label")
-    over = list(layout.column(cell, 3, upwards=True))
-    for distance, other in enumerate(over or filter(None, [layout.above(cell, 5)])):
-        if len(other.words) < 7 and (found := other.means & _ROLES) and "number" not in other.means:
-            role |= {f"{meaning} {'far ' if distance else ''}above" for meaning in found}
-            break
-    features.append("starts a block" if not over else "under an address" if over[0].has_digit else "under words")
-    if (
-        (sender := layout.above(cell, 4))
-        and sender.size < cell.size
-        and len(sender.words) > 3
-        and _POSTCODE.search(sender.text)
-    ):
-        features.append("under a sender line")
-    under = list(layout.column(cell, 5, upwards=False))
-    features += {
-        f"over {meaning}" for other in under[:4] if len(other.words) < 12 for meaning in other.means & _SURROUNDINGS
-    }
-    if any(other.has_digit and _POSTCODE.search(other.text) for other in under[:3]):
-        features.append("over a postcode")
-    if under and under[0].has_digit and len(under[0].words) < 9:
-        features.append("right over a number")
-    return role, features
-
-
-def _is_like(key: str, words: list[str], domains: set[str]) -> bool:
-    initials = "".join(word[0] for word in words if len(word) > 3)
-    return any(
-        domain in key
-        or (len(key) > 3 and key in domain)
-        or (len(words[0]) > 3 and words[0] in domain)
-        or domain == initials
-        for domain in domains
-    )
-
-
-def _case(name: str) -> str:
-    if name.isupper():
-        return "capitals"
-    if name[0].islower():
-        return "lower"
-    return "sentence" if any(len(word) > 3 and word.islower() and word.isalpha() for word in name.split()) else "title"
+def _repeated(paper: Paper) -> Iterator[Place]:
+    """The name that the running text uses most."""
+    prose = [cell for cell in paper.first.cells if len(cell.words) > _LONGEST_PHRASE_WORDS][:_MOST_PROSE]
+    runs = dict.fromkeys(capitalised_runs("\n".join([cell.text for cell in prose])))
+    named = [run for run in runs if len(run) > 3 and (" " in run or is_own_word(read(run).folded))]
+    counts = {run: count for run in named if (count := paper.folded.count(read(run).folded)) > 1}
+    for run in islice(sorted(counts, key=lambda run: -counts[run] - run.count(" ")), 1):
+        cell = next(cell for cell in prose if run in cell.text)
+        if one := mention(
+            cell.text, start := cell.text.index(run), start + len(run), f"repeated {min(counts[run], 3)}"
+        ):
+            yield 0, cell, one

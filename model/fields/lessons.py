@@ -11,6 +11,7 @@ import numpy as np
 
 from model.errors import ModelError
 from model.fields.heads import KindHead, Weights
+from model.fields.layout import ReadCell
 from model.fields.meanings import is_common
 from model.fields.paper import Paper
 
@@ -18,6 +19,8 @@ FORMAT_VERSION = 1
 # The share of a template's marks that a page must have to be of that template.
 SAME_TEMPLATE = 0.6
 _LEAST_MARKS = 5
+# The share of a template's identity that a page needs, to be given what was typed for that template.
+_SAME_IDENTITY = 0.85
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Template:
     weights: Mapping[str, Weights]
     values: Mapping[str, str] = field(default_factory=dict)
     identity: Sequence[int] = ()
+
+    def values_for(self, paper: Paper) -> Mapping[str, str]:
+        shared = set(map(_checksum, paper.in_full.first.cells)).intersection(self.identity) if self.values else set()
+        return self.values if len(shared) >= _SAME_IDENTITY * len(self.identity) else {}
 
 
 @dataclass(frozen=True)
@@ -94,10 +101,16 @@ class Lessons:
 
 def marks_of(paper: Paper) -> set[int]:
     """The first word of each cell with the column that it starts in, which a template keeps whatever is filled in."""
-    return {crc32(f"{cell.words[0]} {cell.left * 12:.0f}".encode()) for cell in paper.first.cells if cell.words}
+    return {crc32(f"{cell.words[0]} {cell.left * 12:.0f}".encode()) for cell in paper.in_full.first.cells if cell.words}
 
 
 def identity_of(paper: Paper) -> set[int]:
     """Whole cells that are more than labels. Two firms that print from the same program differ in these."""
-    own = (cell for cell in paper.first.cells if len(cell.text) > 5 and not all(map(is_common, cell.words or "-")))
-    return {crc32(cell.folded.replace(" ", "").encode()) for cell in own}
+    own = (
+        cell for cell in paper.in_full.first.cells if len(cell.text) > 5 and not all(map(is_common, cell.words or "-"))
+    )
+    return set(map(_checksum, own))
+
+
+def _checksum(cell: ReadCell) -> int:
+    return crc32(cell.folded.replace(" ", "").encode())

@@ -4,12 +4,14 @@ import datetime
 import re
 import tomllib
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from model.fields.meanings import read
 from model.page.lexicon import fold
 
-_MONTHS = {
+MONTHS = {
     word: int(number)
     for number, words in tomllib.loads(files("model.fields").joinpath("months.toml").read_text("utf-8")).items()
     for word in words.split()
@@ -17,6 +19,9 @@ _MONTHS = {
 _NUMERIC = re.compile(
     r"(?<![\d./-])(\d{1,4}) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d?(?!\d))(?!\d(?!\d?:)|[.,/]\d|-\d{1,4}(?![\d./:]))"
 )
+# The other patterns are slow, so they are tried only on text that has one of these.
+_MARKED_DIGITS = re.compile(r"[./-] ?\d\d? ?[./-] ?\d")
+_UNSPACED_MONTH = re.compile("[月월]|háng|HÁNG")
 _EASTERN = re.compile(r"(令和|平成|民國|民国)? ?(\d{1,4}|元) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?)(?!\d)")
 _VIETNAMESE = re.compile(r"(\d\d?) tháng (\d\d?),? năm (\d{4})", re.IGNORECASE)
 _NAME = r"([^\W\d_]{3,12})"
@@ -36,7 +41,7 @@ _BUDDHIST_ERA = 543
 _CENTURY_PIVOT = 50
 
 
-class PrintedDate(NamedTuple):
+class DateSpan(NamedTuple):
     """`day_first` and `month_first` are its two readings in ISO 8601: the same where it is spelt out or starts with its
     year, and None where a reading is no date. `form` is the mark between its numbers, or how else it is written."""
 
@@ -51,10 +56,10 @@ class PrintedDate(NamedTuple):
         return None not in (self.day_first, self.month_first) and self.day_first != self.month_first
 
 
-def dates_in(text: str, words: list[str]) -> list[PrintedDate]:
-    """`words` are those of the folded text."""
-    found = list(_numeric(text))
-    if not text.isascii():
+@lru_cache(maxsize=1 << 11)
+def dates_in(text: str) -> list[DateSpan]:
+    found = list(_numeric(text)) if _MARKED_DIGITS.search(text) else []
+    if not text.isascii() and _UNSPACED_MONTH.search(text):
         for match in _EASTERN.finditer(text):
             era, year, month, day = match.groups()
             year = str(_ERAS[era] + int(year.replace("元", "1"))) if era else year.replace("元", "")
@@ -62,7 +67,7 @@ def dates_in(text: str, words: list[str]) -> list[PrintedDate]:
         found += [
             _certain(match, "day name", match[3], int(match[2]), match[1]) for match in _VIETNAMESE.finditer(text)
         ]
-    if not _MONTHS.keys().isdisjoint(words):
+    if not MONTHS.keys().isdisjoint(read(text).words):
         spellings = (
             ("name day", _MONTH_FIRST, (3, 1, 2)),
             ("day name", _DAY_FIRST, (3, 2, 1)),
@@ -72,24 +77,24 @@ def dates_in(text: str, words: list[str]) -> list[PrintedDate]:
             for match in pattern.finditer(text):
                 year, name, day = match.group(*groups)
                 free = all(match.start() >= other.end or match.end() <= other.start for other in found)
-                if free and (number := _MONTHS.get(fold(name))):
+                if free and (number := MONTHS.get(fold(name))):
                     found.append(_certain(match, form, year.lstrip("'’"), number, day))
     return sorted(date for date in found if date.day_first or date.month_first) if found else found
 
 
-def _numeric(text: str) -> Iterator[PrintedDate]:
+def _numeric(text: str) -> Iterator[DateSpan]:
     for match in _NUMERIC.finditer(text):
         first, mark, second, third = match.groups()
         if len(first) == 4 and len(third) <= 2:
             yield _certain(match, "year first", first, int(second), third)
         elif len(first) <= 2 and len(third) > 1:
             readings = _iso(third, int(second), first), _iso(third, int(first), second)
-            yield PrintedDate(*match.span(), mark if len(third) == 4 else f"{mark} short", *readings)
+            yield DateSpan(*match.span(), mark if len(third) == 4 else f"{mark} short", *readings)
 
 
-def _certain(match: re.Match[str], form: str, year: str, month: int, day: str) -> PrintedDate:
+def _certain(match: re.Match[str], form: str, year: str, month: int, day: str) -> DateSpan:
     date = _iso(year, month, day)
-    return PrintedDate(*match.span(), form, date, date)
+    return DateSpan(*match.span(), form, date, date)
 
 
 def _iso(year: str, month: int, day: str) -> str | None:

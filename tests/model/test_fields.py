@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from model.fields.documents import find_fields
 from model.fields.finder import FieldFinder, sure
-from model.fields.meanings import meanings, words_of
+from model.fields.meanings import read
 from model.fields.printed_dates import dates_in
-from model.page.lexicon import fold
 from model.page.profile import EMPTY_PAGE, profile_page
 from model.values import DateOrder
 from pdfio.page import Line
@@ -38,19 +37,19 @@ def fields_of(tmp_path):
     ],
 )
 def test_a_date_is_read_in_any_usual_spelling(text):
-    [date] = dates_in(text, words_of(fold(text)))
+    [date] = dates_in(text)
     assert {date.day_first, date.month_first} - {None} == {"2026-03-26"}
 
 
 @pytest.mark.parametrize("text", ["31.02.2026", "192.168.10.12", "01-23-45-67", "Version 1.2.3", "March 2026"])
 def test_other_numbers_are_no_dates(text):
-    assert not dates_in(text, words_of(fold(text)))
+    assert not dates_in(text)
 
 
 def test_compounds_and_phrases_mean_what_they_say():
-    assert meanings("rechnungsdatum") >= {"invoice", "date"}
-    assert "contract" in meanings("mietvertrag")
-    assert "letter" not in meanings("credit memo")
+    assert read("Rechnungsdatum").means >= {"invoice", "date"}
+    assert "contract" in read("Mietvertrag").means
+    assert "letter" not in read("Credit memo").means
 
 
 def test_an_invoice_gives_its_own_fields_and_not_those_that_it_quotes(fields_of):
@@ -92,6 +91,21 @@ def test_invoices_in_other_languages(rows, issuer, reference):
 def test_a_letter_without_a_number_or_a_date_is_given_none():
     page = typed("Dear Ms Shaw,", *PROSE, "Call us on 0113 496 0000.", "Yours sincerely,")
     assert given_fields([page]) == [{"kind": "letter"}]
+
+
+def test_an_invoice_whose_logo_alone_names_the_issuer_is_not_given_its_customer(fields_of):
+    found = fields_of(invoice()[1:])
+    assert (found.get("issuer"), found["reference"]) == (None, "SI-20417")
+
+
+def test_an_invoice_without_a_number_is_not_given_one_that_it_quotes(fields_of):
+    assert "reference" not in fields_of([cell for cell in invoice() if "Invoice number" not in cell[3]])
+
+
+def test_a_data_sheet_gives_its_supplier_and_no_number():
+    rows = ("1. Product and Company Identification", "Product code: 44810", "Index No: 603-002-00-5")
+    [found] = given_fields([typed("Safety Data Sheet", *rows, "Manufacturer:", "Veridian Coatings", "8 Mill Road")])
+    assert (found["kind"], found.get("issuer"), found.get("reference")) == ("datasheet", "Veridian Coatings", None)
 
 
 def test_an_order_is_issued_by_its_buyer():

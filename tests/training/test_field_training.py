@@ -4,9 +4,11 @@ from random import Random
 
 import pytest
 
+from model.fields.candidates import plain
 from model.fields.documents import find_fields, paper_of
 from model.fields.finder import FieldFinder, sure
 from model.fields.heads import load_heads, save_heads
+from model.fields.legal_forms import name_key
 from model.fields.lessons import Lessons
 from model.head.checkpoint import SHIPPED, load_checkpoint
 from tests.support.described_paper import invoice, pdf_of, site_sheet, write_labelled
@@ -18,9 +20,12 @@ from training.evaluation.suites import Trial, evaluate
 from training.fields.corpus import generated_samples
 from training.fields.from_scratch import train_heads
 from training.fields.generated import generated_document
+from training.fields.questions import Sample
 from training.fields.replay import load_replay
 from training.fields.retraining import retrain_fields, to_promote
-from training.fields.teaching import Example, teach
+from training.fields.sketches import sketches
+from training.fields.teaching import CorrectedPaper, teach
+from training.fields.withholding import without
 from training.fit.from_scratch import Plan
 from training.generator.jobs import draw_jobs
 from training.generator.language import load_language
@@ -84,17 +89,46 @@ def test_kinds_that_mean_nothing_are_not_promoted(tmp_path):
     assert not retrain_fields(labelled_folder(tmp_path), shipped(), None, USUAL).better
 
 
-def test_five_issuers_teach_a_new_kind_for_nine_in_ten_others_even_under_another_title(tmp_path):
+def test_five_issuers_teach_a_new_kind_for_19_in_20_others_even_under_another_title(tmp_path):
     def reminder(seed):
         job = draw_jobs(load_language("en"), rng := Random(seed))[0]
         pages, _ = generated_document(replace(job, kind="reminder", pages=0.7), rng)
         return paper_of(profiles_of(tmp_path, render(pages[:1])), [0])[0]
 
     heads = load_heads()
-    examples = [Example(paper, paper, {"kind": "reminder"}, heads) for paper in map(reminder, range(5))]
+    examples = [CorrectedPaper(paper, paper, {"kind": "reminder"}, heads) for paper in map(reminder, range(5))]
     finder = FieldFinder(heads, teach(examples, heads, load_replay()))
     kinds = [sure(finder.guess(reminder(seed))).get("kind", (None,))[0] for seed in range(10, 30)]
-    assert kinds.count("reminder") >= 18
+    assert kinds.count("reminder") >= 19
+
+
+def test_a_taught_template_finds_a_number_that_is_usually_no_candidate(tmp_path):
+    def sheet(number):
+        rows = [(50 + 130 * (cell % 4), 200 + 14 * (cell // 4), 9, f"Bay {'ABCD'[cell % 4]}") for cell in range(140)]
+        page = [*site_sheet(0)[0][:3], *rows[:100], (50, 548, 9, f"Tally {number}"), *rows[104:]]
+        return paper_of(profiles_of(tmp_path, pdf_of(page)), [0])[0]
+
+    heads, unseen = load_heads(), sheet("W90210")
+    examples = [CorrectedPaper(sheet(n), sheet(n), {"reference": n}, heads) for n in ("W11873", "W52004", "W30671")]
+    finder = FieldFinder(heads, teach(examples, heads, load_replay()))
+    assert "W90210" not in unseen.folded.upper()
+    assert sure(finder.guess(unseen))["reference"].value == "W90210"
+
+
+def test_a_withheld_value_leaves_the_page_and_is_then_labelled_as_absent(tmp_path):
+    paper, _ = paper_of(profiles_of(tmp_path, pdf_of(invoice())), [0])
+    sample = Sample(paper, {"issuer": "BIRCH JOINERY", "reference": None}, "birch")
+    made = without(sample, "issuer")
+    assert made.truth == {"issuer": None}
+    assert "birch" not in made.paper.folded
+    assert "northgate" in made.paper.folded
+    assert without(sample, "reference") is None
+
+
+def test_a_sketch_prints_the_issuer_that_it_states():
+    stated = [(name_key(truth["issuer"]), plain(paper.folded)) for paper, truth in sketches() if truth.get("issuer")]
+    assert len(stated) > 90
+    assert [key for key, text in stated if key not in text] == []
 
 
 def test_evaluation_reports_the_fields_that_are_labelled(tmp_path):
@@ -116,7 +150,7 @@ def test_malformed_fields_are_refused_by_name_of_file(tmp_path, fields):
 
 
 def test_heads_trained_on_generated_paper_find_fields_on_other_issuers(tmp_path):
-    samples = [replace(one, family=str(n), weight=1, scored=True) for n, one in enumerate(generated_samples(40))]
+    samples = [replace(one, family=str(n), weight=1, share=1) for n, one in enumerate(generated_samples(40))]
     save_heads(train_heads(samples).heads, tmp_path / "fields.safetensors")
     heads = load_heads(tmp_path / "fields.safetensors")
     assert all(heads.metrics[name]["precision"] > 0.8 for name in ("date", "reference", "issuer"))

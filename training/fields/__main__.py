@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 
 from model.fields.heads import SHIPPED, save_heads
-from training.fields.corpus import corpus_samples, generated_samples
+from training.fields.corpus import corpus_samples, generated_samples, sketched_samples
 from training.fields.from_scratch import train_heads
 from training.fields.replay import save_replay
 from training.fields.scores import fields_table
@@ -21,10 +21,10 @@ def main(
     generate: Annotated[int, typer.Option(min=0, help="How many generated documents to add.")] = 600,
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False)] = SHIPPED,
 ) -> None:
-    trained = train_heads([*corpus_samples(corpus, cache), *generated_samples(generate)])
+    trained = train_heads([*corpus_samples(corpus, cache), *generated_samples(generate), *sketched_samples()])
     save_heads(trained.heads, output)
     save_replay(trained.replay, output)
-    Console().print(fields_table("On held-out publishers", trained.heads.metrics))
+    Console().print(fields_table("On held-out publishers, each issuer weighing alike", trained.heads.metrics))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The samples that the shipped heads learn from: a corpus's train split, and generated paper."""
+"""The samples that the shipped heads learn from: a corpus's train split, and generated and sketched paper."""
 
 import json
 import tempfile
@@ -22,13 +22,16 @@ from training.data.extraction import FileVariant, pages_of
 from training.data.sources import training_folder
 from training.fields.generated import draw_job, generated_document
 from training.fields.questions import Sample, candidates_for
+from training.fields.sketches import sketches
 from training.generator.render import render
 
-_GENERATED_WEIGHT = 0.25
+_GENERATED_WEIGHT, _SKETCH_WEIGHT = 0.3, 0.5
+# Stands for a value that is printed but is no candidate, so that any answer is wrong.
+_NO_CANDIDATE = "?"
 
 
 def corpus_samples(corpus: Path, cache: Path) -> Iterator[Sample]:
-    """The train split's documents that have labels. Only those of `fields.jsonl` are scored."""
+    """The train split's documents that have labels."""
     sources = {source.path.stem: source for source in training_folder(corpus, cache / "corpus")}
     manifest, rows = (
         {row["id"]: row for row in map(json.loads, (corpus / f"{name}.jsonl").read_bytes().splitlines())}
@@ -44,16 +47,15 @@ def corpus_samples(corpus: Path, cache: Path) -> Iterator[Sample]:
         truth |= _by_checksum(paper, {field: own[name] for field, own in more.items() if name in own})
         doubted = {field: row[field] for field in row["unsure"]}
         # Several documents of one template teach little more than one.
-        weight = (2 / sizes[source.issuer]) ** 0.5
-        yield Sample(paper, truth, source.held_out_with, weight, doubted, scored=name in rows)
+        share = 1 / sizes[source.issuer]
+        yield Sample(paper, truth, source.held_out_with, (2 * share) ** 0.5, doubted, share)
 
 
 def _by_checksum(paper: Paper, checksums: Mapping[str, int]) -> dict[str, str | None]:
     values = {}
     for field, checksum in checksums.items():
         found = {crc32(plain(one.value or "").encode()): one.value for one in candidates_for(field, paper, "", "")}
-        if checksum in found:
-            values[field] = found[checksum]
+        values[field] = found.get(checksum, _NO_CANDIDATE)
     return values
 
 
@@ -66,7 +68,11 @@ def generated_samples(count: int) -> Iterator[Sample]:
             path.write_bytes(render(pages[:2]))
             paper = Paper([profile_page(page) for page in read_pages(path)], len(pages))
             # Two families are too few to give a word a weight, so the generator's small vocabulary gets none.
-            yield Sample(paper, truth, f"generated {index % 2}", _GENERATED_WEIGHT, scored=False)
+            yield Sample(paper, truth, f"generated {index % 2}", _GENERATED_WEIGHT)
+
+
+def sketched_samples() -> list[Sample]:
+    return [Sample(*sketch, f"sketch {index}", _SKETCH_WEIGHT) for index, sketch in enumerate(sketches())]
 
 
 def _paper(path: Path, length: int, cache: Path) -> Paper:

@@ -18,7 +18,7 @@ Vector = NDArray[np.float64]
 _STEPS = 120
 
 
-class Question(NamedTuple):
+class FieldQuestion(NamedTuple):
     """The candidates for one field of one document, and which of them are right. At least one is."""
 
     candidates: Sequence[Candidate]
@@ -55,7 +55,10 @@ def sparse_rows(rows: Iterable[Mapping[str, float]], names: Sequence[str]) -> cs
 
 
 def fit_ranker(
-    questions: Sequence[Question], names: Sequence[str], penalty: Callable[[str], float], base: Weights | None = None
+    questions: Sequence[FieldQuestion],
+    names: Sequence[str],
+    penalty: Callable[[str], float],
+    base: Weights | None = None,
 ) -> dict[str, float]:
     """Weights for `names`, to be added to `base`."""
     candidates = [candidate for question in questions for candidate in question.candidates]
@@ -117,16 +120,27 @@ def refit_kinds(features: csr_array, scores: Vector, targets: Vector, weights: V
     return _minimised(loss, shape[0] * shape[1], _STEPS // 3).reshape(shape)
 
 
-def fit_calibration(probabilities: Sequence[float], right: Sequence[bool]) -> Calibration:
-    inputs, labels = np.array([(logit(one), 1) for one in probabilities]).reshape(-1, 2), np.array(right, float)
+class Judged(NamedTuple):
+    """An answer for a held-out document."""
+
+    probability: float
+    scanned: bool
+    trade: bool
+    right: bool
+    weight: float
+
+
+def fit_calibration(answers: Sequence[Judged]) -> Calibration:
+    inputs = np.array([(logit(one.probability), 1, one.scanned, not one.trade) for one in answers]).reshape(-1, 4)
+    labels, weights = np.array([one.right for one in answers], float), np.array([one.weight for one in answers])
     unchanged = np.array(Calibration())
 
     def loss(change: Vector) -> tuple[float, Vector]:
         scores = inputs @ (unchanged + change)
-        value = np.logaddexp(0, scores).sum() - labels @ scores + change @ change / 2
-        return value, inputs.T @ (expit(scores) - labels) + change
+        value = weights @ (np.logaddexp(0, scores) - labels * scores) + change @ change / 2
+        return value, inputs.T @ (weights * (expit(scores) - labels)) + change
 
-    return Calibration(*(unchanged + _minimised(loss, 2)).round(4).tolist())
+    return Calibration(*(unchanged + _minimised(loss, len(unchanged))).round(4).tolist())
 
 
 def _minimised(loss: Callable[[Vector], tuple[float, Vector]], size: int, steps: int = _STEPS) -> Vector:

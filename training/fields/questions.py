@@ -10,7 +10,7 @@ from model.fields.paper import Paper
 from model.fields.references import reference_candidates
 from model.fields.titles import title_candidates
 from model.values import DateOrder
-from training.fields.fitting import Question
+from training.fields.fitting import FieldQuestion
 from training.fields.labels import Truth
 from training.fields.scores import is_right
 
@@ -18,14 +18,14 @@ from training.fields.scores import is_right
 @dataclass(frozen=True)
 class Sample:
     """Documents of one `family` are held out together. `doubted` fields teach less than those in `truth`, and are not
-    scored."""
+    scored. `share` is how much it counts in the figures and the calibration: an issuer's documents add up to 1."""
 
     paper: Paper
     truth: Truth
     family: str
     weight: float = 1.0
     doubted: Truth = field(default_factory=dict)
-    scored: bool = True
+    share: float = 0.0
 
     @property
     def labels(self) -> Mapping[str, str | None]:
@@ -35,7 +35,7 @@ class Sample:
         return self.weight if name in self.truth else self.weight / 2
 
 
-def question(sample: Sample, name: str, kind: str = "", title: str = "") -> Question | None:
+def question(sample: Sample, name: str, kind: str = "", title: str = "") -> FieldQuestion | None:
     """None where the sample says nothing of this field. Where no candidate is right, nothing is the right choice."""
     paper = sample.paper
     if name == "order":
@@ -68,8 +68,8 @@ def candidates_for(name: str, paper: Paper, kind: str, title: str, order: DateOr
     return date_candidates(paper, kind, order)
 
 
-def _asked(candidates: Sequence[Candidate], right: Sequence[bool], weight: float) -> Question | None:
-    return Question(candidates, right, weight) if len(candidates) > 1 else None
+def _asked(candidates: Sequence[Candidate], right: Sequence[bool], weight: float) -> FieldQuestion | None:
+    return FieldQuestion(candidates, right, weight) if len(candidates) > 1 else None
 
 
 def _true_order(sample: Sample) -> DateOrder | None:

@@ -19,7 +19,7 @@ from training.fields.fitting import KindRows
 from training.fields.labelled import FieldReader
 from training.fields.replay import load_replay
 from training.fields.scores import is_error
-from training.fields.teaching import Example, teach
+from training.fields.teaching import CorrectedPaper, teach
 from training.fit.comparison import FieldComparison
 from training.fit.minimum_examples import FEWEST_DESCRIBED
 
@@ -42,12 +42,12 @@ class Taught:
 def retrain_fields(
     sources: Sequence[LabelledFile], serving: Checkpoint, cache: Path | None, reading: ReadOptions
 ) -> Taught:
-    heads, examples = load_heads(), dict[str, Example]()
+    heads, examples = load_heads(), dict[str, CorrectedPaper]()
     reader = FieldReader(FieldFinder(heads), cache, reading)
     for source in sources:
         # A document that was added twice must not be judged on its own copy.
         examples |= {
-            _identity(one.glance.folded, one.truth): Example(one.glance, one.paper, one.truth, heads)
+            _identity(one.glance.folded, one.truth): CorrectedPaper(one.glance, one.paper, one.truth, heads)
             for one in reader.documents(source)
         }
     if len(examples) < FEWEST_DESCRIBED:
@@ -107,7 +107,7 @@ def _identity(text: str, truth: Mapping[str, str | None]) -> str:
     return hashlib.sha256(json.dumps([text, truth], sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _errors(finder: FieldFinder, example: Example) -> int:
+def _errors(finder: FieldFinder, example: CorrectedPaper) -> int:
     given = sure(finder.guess(example.paper))
     return sum(is_error(given.get(name), true) for name, true in example.truth.items())
 

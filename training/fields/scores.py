@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import repeat
 from typing import Any
 
 from rich.table import Table
@@ -9,7 +10,7 @@ from rich.table import Table
 from model.fields.candidates import plain
 from model.fields.finder import FIELDS
 from model.fields.heads import Choice
-from model.fields.names import is_same_start, name_key
+from model.fields.legal_forms import is_same_start, name_key
 from training.fields.labels import Truth
 
 _ALIKE = 0.85
@@ -30,22 +31,32 @@ def is_right(name: str, given: str, true: str | None, *, strictly: bool = False)
     return len(one) >= _ALIKE * len(other) - 1 and SequenceMatcher(None, one, other).ratio() >= _ALIKE
 
 
-def field_figures(answers: Iterable[tuple[Mapping[str, Choice], Truth]]) -> dict[str, dict[str, Any]]:
-    """For each field that has labels. An answer is the fields that a document was given, and its true ones."""
-    answers, figures = list(answers), {}
+def field_figures(
+    answers: Iterable[tuple[Mapping[str, Choice], Truth]], weights: Iterable[float] | None = None
+) -> dict[str, dict[str, Any]]:
+    """For each field that has labels. An answer is the fields that a document was given, and its true ones.
+
+    `weights` apply to the shares, and not to the counts.
+    """
+    weighed, figures = list(zip(answers, weights or repeat(1.0), strict=False)), {}
     for name in FIELDS:
-        known = [(given.get(name), truth[name]) for given, truth in answers if name in truth]
-        judged = [(one.probability, is_right(name, one.value, true)) for one, true in known if one and one.value]
-        printed, right = sum(true is not None for _, true in known), sum(hit for _, hit in judged)
+        known = [(given.get(name), truth[name], weight) for (given, truth), weight in weighed if name in truth]
+        printed = [weight for _, true, weight in known if true is not None]
+        judged = [
+            (one.probability, is_right(name, one.value, true), weight)
+            for one, true, weight in known
+            if one and one.value
+        ]
+        given, right = sum(weight for *_, weight in judged), [weight for _, hit, weight in judged if hit]
         if known:
             figures[name] = {
                 "labelled": len(known),
-                "printed": printed,
+                "printed": len(printed),
                 "given": len(judged),
-                "right": right,
-                "recall": right / printed if printed else None,
-                "precision": right / len(judged) if judged else None,
-                "mean_confidence": sum(confidence for confidence, _ in judged) / len(judged) if judged else None,
+                "right": len(right),
+                "recall": sum(right) / sum(printed) if printed else None,
+                "precision": sum(right) / given if judged else None,
+                "mean_confidence": sum(chance * weight for chance, _, weight in judged) / given if judged else None,
             }
     return figures
 

@@ -10,14 +10,14 @@ from scipy.sparse import csr_array, diags_array, hstack, vstack
 from scipy.special import softmax
 
 from model.fields.candidates import on_a_template
-from model.fields.finder import FieldFinder
+from model.fields.finder import FieldFinder, Guesses
 from model.fields.heads import FieldHeads, Weights, ranked
 from model.fields.kinds import kind_features
+from model.fields.legal_forms import name_key
 from model.fields.lessons import SAME_TEMPLATE, Lessons, Template, identity_of, marks_of
-from model.fields.names import name_key
 from model.fields.paper import Paper
 from model.fields.titles import title_candidates
-from training.fields.fitting import KindRows, Question, Vector, fit_ranker, refit_kinds, sparse_rows
+from training.fields.fitting import FieldQuestion, KindRows, Vector, fit_ranker, refit_kinds, sparse_rows
 from training.fields.labels import Truth
 from training.fields.questions import Sample, question
 
@@ -25,7 +25,7 @@ from training.fields.questions import Sample, question
 _KIND_WEIGHT = 60.0
 _KIND_PENALTY = 0.1
 # How readily a feature's weight moves: hardly, unless it tells the examples from other paper or is in a title.
-_USUAL_SCALE, _TELLING_SCALE, _TITLE_SCALE = 0.3, 8.0, 3.0
+_USUAL_SCALE, _TELLING_SCALE, _TITLE_SCALE = 0.3, 5.0, 3.0
 # A replay document with this share of a kind's telling features may be of that kind itself.
 _ALIKE = 0.35
 # A new kind's examples must win by this many logits, so that paper a little unlike them still wins.
@@ -40,7 +40,7 @@ _RANKERS = ("title", "issuer", "date", "reference", "order")
 
 
 @dataclass(frozen=True)
-class Example:
+class CorrectedPaper:
     """`glance` is the document as first read, by which its template must be known."""
 
     glance: Paper
@@ -57,20 +57,23 @@ class Example:
         return kind_features(self.paper, ranked(title_candidates(self.paper), self.heads.rankers["title"]))
 
     @cached_property
-    def questions(self) -> dict[str, Question]:
-        guesses = FieldFinder(self.heads).guess(self.paper)
-        told = (self.truth.get(name) or guesses[name].value or "" for name in ("kind", "title"))
-        sample, (kind, title) = Sample(self.paper, self.truth, ""), told
+    def guesses(self) -> Guesses:
+        return FieldFinder(self.heads).guess(self.paper)
+
+    @cached_property
+    def questions(self) -> dict[str, FieldQuestion]:
+        told = (self.truth.get(name) or self.guesses[name].value or "" for name in ("kind", "title"))
+        sample, (kind, title) = Sample(self.paper.in_full, self.truth, ""), told
         asked = {name: one for name in _RANKERS if (one := question(sample, name, kind, title))}
         return {name: one._replace(candidates=list(map(on_a_template, one.candidates))) for name, one in asked.items()}
 
 
-def teach(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> Lessons:
+def teach(examples: Sequence[CorrectedPaper], heads: FieldHeads, replay: KindRows) -> Lessons:
     templates = (_template(group, heads) for group in _by_template(examples))
     return Lessons(_kinds(examples, heads, replay), [one for one in templates if one.weights or one.values])
 
 
-def _kinds(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> dict[str, Weights]:
+def _kinds(examples: Sequence[CorrectedPaper], heads: FieldHeads, replay: KindRows) -> dict[str, Weights]:
     base, labelled = heads.kind, [(one, kind) for one in examples if (kind := one.truth.get("kind"))]
     if not labelled:
         return {}
@@ -94,7 +97,8 @@ def _kinds(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> 
     old_weights = replay.weights * _unlike(own, labels, old, telling)
     scale = _USUAL_SCALE + _TELLING_SCALE * telling.max(0) + _TITLE_SCALE * in_title
     # Each example is also learnt without the words of its title, which the next of its kind may not share.
-    own, labels = vstack([own, own @ diags_array(1.0 - in_title)]), np.vstack([labels, labels])
+    untitled = sparse_rows((_without_title(one.kind_features) for one, _ in labelled), names)
+    own, labels = vstack([own, untitled]), np.vstack([labels, labels])
     scores = np.vstack([old @ start, own @ start - _MARGIN * labels * (np.arange(len(kinds)) >= shipped)])
     weights = np.concatenate([old_weights, _KIND_WEIGHT / np.maximum(labels @ labels.sum(0), 6)])
     features = vstack([old, own]).tocsr() @ diags_array(scale)
@@ -104,6 +108,12 @@ def _kinds(examples: Sequence[Example], heads: FieldHeads, replay: KindRows) -> 
         kind: _worth_keeping(dict(zip(names, column.tolist(), strict=True)))
         for kind, column in zip(kinds, added.T, strict=True)
     }
+
+
+def _without_title(features: Weights) -> dict[str, float]:
+    """A title's words are also among those of the page and of its top."""
+    titled = {name.removeprefix("title word ") for name in features if name.startswith("title word ")}
+    return {name: value for name, value in features.items() if name.partition("word ")[2] not in titled}
 
 
 def _telling(own: csr_array, labels: Vector, old: csr_array) -> Vector:
@@ -118,9 +128,9 @@ def _unlike(own: csr_array, labels: Vector, old: csr_array, telling: Vector) -> 
     return ((old @ telling.T) <= _ALIKE * typical).all(1)
 
 
-def _by_template(examples: Sequence[Example]) -> list[list[Example]]:
+def _by_template(examples: Sequence[CorrectedPaper]) -> list[list[CorrectedPaper]]:
     """Two issuers that print from one program are kept apart, where people have named them."""
-    groups: list[list[Example]] = []
+    groups: list[list[CorrectedPaper]] = []
     issuers: list[str | None] = []
     for example in examples:
         issuer = name_key(name) if (name := example.truth.get("issuer")) else None
@@ -140,12 +150,12 @@ def _by_template(examples: Sequence[Example]) -> list[list[Example]]:
     return groups
 
 
-def _template(examples: Sequence[Example], heads: FieldHeads) -> Template:
+def _template(examples: Sequence[CorrectedPaper], heads: FieldHeads) -> Template:
     marks = Counter(mark for one in examples for mark in one.marks)
     weights = {}
     for name in _RANKERS:
         base, asked = heads.rankers[name], [one.questions[name] for one in examples if name in one.questions]
-        if not all(_is_known(one, base) for one in asked):
+        if not all(_is_known(one, name) for one in examples if name in one.questions):
             names = sorted({feature for one in asked for candidate in one.candidates for feature in candidate.features})
             penalty = lambda feature: _PLACE_PENALTY if feature.startswith("@") else _OTHER_PENALTY  # noqa: E731
             weights[name] = _worth_keeping(fit_ranker(asked, names, penalty, base))
@@ -155,13 +165,16 @@ def _template(examples: Sequence[Example], heads: FieldHeads) -> Template:
     return Template(usual, weights, values if identity else {}, sorted(identity))
 
 
-def _is_known(asked: Question, base: Weights) -> bool:
-    value, probability = ranked(asked.candidates, base)[0]
+def _is_known(example: CorrectedPaper, name: str) -> bool:
+    """Whether the shipped heads are right and sure, both on the paper in full and as it is usually looked at."""
+    asked = example.questions[name]
+    value, probability = ranked(asked.candidates, example.heads.rankers[name])[0]
     right = {candidate.value for candidate, is_right in zip(asked.candidates, asked.right, strict=True) if is_right}
-    return value in right and probability > _ALREADY_KNOWN
+    usual = example.guesses[name].value if value and name in example.guesses else value
+    return {value, usual} <= right and probability > _ALREADY_KNOWN
 
 
-def _typed(examples: Sequence[Example], name: str) -> str | None:
+def _typed(examples: Sequence[CorrectedPaper], name: str) -> str | None:
     """The value that people gave at least two examples and no other, if the pages do not spell it so."""
     labelled = [one for one in examples if name in one.truth]
     if len(labelled) < 2 or len({one.truth[name] for one in labelled}) > 1:
