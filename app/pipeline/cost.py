@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pdfio.backends.pdfium import open_document
 
-TEXT_PAGE_SECONDS, SCAN_PAGE_SECONDS = 0.015, 0.2
+TEXT_PAGE_SECONDS, SCAN_PAGE_SECONDS, EXPORT_PAGE_SECONDS = 0.015, 0.2, 0.0015
 _SAMPLES = 4
 
 

@@ -54,6 +54,8 @@ class Delivery:
     retention: Retention | None = None
     bookmarks: tuple[Bookmark, ...] = ()
     finished: Finished = field(default_factory=Finished)
+    # What `write_parts` gave, if it has run already.
+    written: Export | None = None
 
     @property
     def password(self) -> str | None:
@@ -63,6 +65,18 @@ class Delivery:
     @property
     def archive(self) -> Path:
         return self.workdir / "archive.zip"
+
+    @property
+    def folder(self) -> Path:
+        return self.workdir / "parts"
+
+    def targets(self, split: Split) -> list[Path]:
+        return [self.folder / f"{index}.pdf" for index in range(len(split.documents))]
+
+    def arrangement(self, split: Split) -> Arrangement:
+        if self.amendments:
+            return self.amendments.arrangement
+        return replace(Arrangement.of_split(split), turns=self.finished.turns)
 
 
 @dataclass(frozen=True)
@@ -82,8 +96,6 @@ class Packed:
 
 
 def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
-    folder = delivery.workdir / "parts"
-    (folder / "loose").mkdir(parents=True)
     unread = delivery.bundle.lacks_documents and not delivery.summary.confirmed
     split = replace(split, needs_review=split.needs_review or delivery.in_queue or unread)
     split = with_file_reasons(split, delivery.bundle)
@@ -93,10 +105,8 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
     names = part_names(delivery.order.name, delivery.summary.filename, split.documents, add_index)
     if delivery.amendments:
         names = delivery.amendments.renamed(names)
-    targets = [folder / f"{index}.pdf" for index in range(len(names))]
-    as_found = replace(Arrangement.of_split(split), turns=delivery.finished.turns)
-    arrangement = delivery.amendments.arrangement if delivery.amendments else as_found
-    export = _export(split, arrangement, delivery, targets, folder / "loose")
+    targets, arrangement = delivery.targets(split), delivery.arrangement(split)
+    export = delivery.written or write_parts(split, delivery)
     if delivery.bundle.needs_password:
         export = _without_attachment_names(export)
 
@@ -116,7 +126,7 @@ def pack(split: Split, model: str | None, delivery: Delivery) -> Packed:
         result = result.model_copy(update={"documents": documents, "keys": []})
         manifest = result.model_dump_json()
     _write_archive(delivery.archive, files, manifest)
-    shutil.rmtree(folder)
+    shutil.rmtree(delivery.folder)
     places = places_of_pages(arrangement)
     return Packed(text, manifest, split.confidence, split.needs_review, (), search_text(result), places)
 
@@ -126,7 +136,10 @@ def loose_name(filename: str, member: str) -> str:
     return f"{source_name(filename)}-{member.replace('/', '-')}"
 
 
-def _export(split: Split, arrangement: Arrangement, delivery: Delivery, targets: list[Path], loose: Path) -> Export:
+def write_parts(split: Split, delivery: Delivery) -> Export:
+    """The parts and attachments, under numbers. Only their names depend on the documents' fields."""
+    targets, arrangement, loose = delivery.targets(split), delivery.arrangement(split), delivery.folder / "loose"
+    loose.mkdir(parents=True)
     ready: Collection[int] = ()
     if delivery.amendments:
         earlier = delivery.amendments.earlier

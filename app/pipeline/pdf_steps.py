@@ -11,8 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from app.pipeline import packing
 from app.pipeline.finishing import Finished
-from app.pipeline.packing import Delivery, Packed, pack
+from app.pipeline.packing import Delivery, Packed
 from app.pipeline.pickled import Closer, take_slice, unpack
 from model import splitting
 from model.continuity.page_text import page_text
@@ -27,7 +28,7 @@ from pdfio.bookmark import Bookmark
 from pdfio.bundle import Bundle
 from pdfio.embedded_invoices import Stated, stated_fields
 from pdfio.errors import PdfError
-from pdfio.export import export_parts
+from pdfio.export import Export, export_parts
 from pdfio.intake import admit as intake
 from pdfio.limits import Limits
 from pdfio.preview import Previews, render_preview
@@ -132,9 +133,14 @@ def electronic_invoices(path: Path, password: str | None, parts: Sequence[Sequen
         return stated_fields(path, password, parts)
 
 
+def write_parts(split: Split, delivery: Delivery) -> Export:
+    with _reading(delivery.bundle.path):
+        return packing.write_parts(split, delivery)
+
+
 def export(split: Split, model: str | None, delivery: Delivery) -> Packed:
     with _reading(delivery.bundle.path):
-        return pack(split, model, delivery)
+        return packing.pack(split, model, delivery)
 
 
 def preview(path: Path, index: int, width: int, turn: int = 0, password: str | None = None) -> bytes:

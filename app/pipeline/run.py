@@ -11,7 +11,6 @@ from pathlib import Path
 from app import metrics
 from app.errors import ServiceError
 from app.pipeline import model_steps, pdf_steps
-from app.pipeline.arrangement import Arrangement
 from app.pipeline.corrected import Change
 from app.pipeline.members import cutting_between_files
 from app.pipeline.metadata import Metadata
@@ -60,11 +59,10 @@ class Pipeline:
         check_bookmarks(options, bookmarks)
         profiles, finished = await steps.read_and_finish(pages, on_pages)
         split, model, profiles = await steps.decide(profiles, options, bookmarks)
-        parts = Arrangement.of_split(split).parts
-        split = replace(split, documents=await steps.add_fields(split.documents, profiles, parts, range(len(parts))))
+        delivery = replace(delivery, bookmarks=bookmarks, finished=finished)
+        split, delivery = await steps.add_fields_while_writing(split, profiles, delivery)
         gaps = await steps.gaps(pages) if options.continuity else ()
-        delivery = replace(delivery, bookmarks=bookmarks, finished=finished, gaps=gaps)
-        packed = await steps.run(pdf_steps.export, split, model, delivery)
+        packed = await steps.run(pdf_steps.export, split, model, replace(delivery, gaps=gaps))
         metrics.PAGES.inc(len(pages))
         metrics.BUNDLES.labels(str(packed.needs_review).lower()).inc()
         return packed

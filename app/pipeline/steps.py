@@ -10,6 +10,7 @@ from app import metrics
 from app.options import Rotate, TextLayer
 from app.pipeline import model_steps, pdf_steps
 from app.pipeline.corrected import runs_of
+from app.pipeline.cost import EXPORT_PAGE_SECONDS
 from app.pipeline.field_steps import FieldSearch, Parts
 from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery
@@ -102,6 +103,24 @@ class Steps:
         own = {number: stated[place] for number, place in enumerate(places) if place in stated}
         found = await search.find([parts[place] for place in places], own, profiles.closer)
         return tuple(map(with_fields, documents, found))
+
+    async def add_fields_while_writing(
+        self, split: Split, profiles: Profiles, delivery: Delivery
+    ) -> tuple[Split, Delivery]:
+        """Every document's fields. If a second process is free, it writes the parts meanwhile."""
+        parts, documents, written = delivery.arrangement(split).parts, split.documents, None
+
+        async def find() -> None:
+            nonlocal documents
+            documents = await self.add_fields(documents, profiles, parts, range(len(parts)))
+
+        async def write() -> None:
+            nonlocal written
+            written = await self.run(pdf_steps.write_parts, split, delivery)
+
+        is_free = self.pool.worth_using(delivery.bundle.pages * EXPORT_PAGE_SECONDS) > 1
+        await together([find(), write()] if is_free else [find()])
+        return replace(split, documents=documents), replace(delivery, written=written)
 
     async def gaps(self, pages: range) -> tuple[Gap, ...]:
         """Whether the text runs on. The pages are read anew, so that asking for this cannot change a split."""

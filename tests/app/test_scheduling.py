@@ -3,6 +3,7 @@ import os
 import signal
 
 import psutil
+import pypdfium2 as pdfium
 import pytest
 
 from app.pipeline import pdf_steps
@@ -96,6 +97,27 @@ async def test_small_bundle_is_split_while_a_long_one_is_exported(in_process, mo
     finally:
         large.cancel()
         await asyncio.wait([large])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_parts_are_written_while_fields_are_found_only_if_a_process_is_free(in_process, monkeypatch, workers):
+    client, service = await in_process(workers=workers)
+    await service.pipeline.pool.warm()
+    run, events = service.pipeline.pool.run, []
+
+    async def noting(step, *arguments, **options):
+        events.append(f"start {step.__name__}")
+        result = await run(step, *arguments, **options)
+        events.append(f"end {step.__name__}")
+        return result
+
+    monkeypatch.setattr(service.pipeline.pool, "run", noting)
+    form = {"method": "page-number", "name": "{kind}-{pages}"}
+    result = (await client.post("/split", files={"file": invoices(2, 1)}, data=form)).json()
+    assert ("start write_parts" in events[: events.index("end fields")]) == (workers == 2)
+    assert [document["filename"].count("invoice") for document in result["documents"]] == [1, 1]
+    parts = [(await client.get(document["url"])).content for document in result["documents"]]
+    assert [len(pdfium.PdfDocument(part)) for part in parts] == [2, 1]
 
 
 async def test_patient_waiter_lets_only_those_pass_that_come_in_time_and_a_cancelled_one_keeps_no_turn():
