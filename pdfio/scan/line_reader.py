@@ -16,6 +16,9 @@ _LEAST_CONFIDENCE_IF_SHORT = 0.85
 # A grey level, from 0 for black.
 _INK = 150
 
+# None stands for the whole segment.
+Readings = dict[tuple[Segment, LineEnd | None], Recognised]
+
 
 @dataclass(frozen=True)
 class LineReader:
@@ -23,7 +26,7 @@ class LineReader:
 
     sheet: CleanScan
     recogniser: Recogniser
-    readings: dict[tuple[Segment, LineEnd | None], Recognised] = field(default_factory=dict)
+    readings: Readings = field(default_factory=dict)
 
     def text(self, segment: Segment, part: LineEnd | None) -> str:
         """What the part says, or nothing where the recogniser is guessing."""

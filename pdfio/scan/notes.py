@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    from pdfio.scan.line_reader import Readings
     from pdfio.scan.segments import Segment
-
-# The text and confidence that OCR gave for each picture of a line on one page, by the picture's digest.
-Readings = dict[bytes, tuple[str, float]]
 
 
 class Survey(NamedTuple):
@@ -25,5 +23,7 @@ class Survey(NamedTuple):
 
 @dataclass
 class ScanNotes:
-    readings: Readings = field(default_factory=dict)
+    """`readings` has what OCR made of the sheet's lines after each number of quarter turns that was tried."""
+
+    readings: "dict[int, Readings]" = field(default_factory=dict)
     survey: Survey | None = None

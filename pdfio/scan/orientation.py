@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pdfio.scan.cleanup import CleanScan
-from pdfio.scan.line_reader import LineReader
+from pdfio.scan.line_reader import LineReader, Readings
 from pdfio.scan.ocr_budget import LineEnd, choose_excerpts
 from pdfio.scan.recogniser import Recognised, Recogniser
 from pdfio.scan.segments import Segment, find_segments, runs_sideways, text_ink
@@ -29,16 +29,19 @@ class Layout:
     reader: LineReader
 
 
-def upright_layout(sheet: CleanScan, recogniser: Recogniser) -> Layout:
-    """The shapes of the letters suggest the direction of the lines; the recogniser's confidence confirms it."""
-    ink = text_ink(sheet.level)
+def upright_layout(sheet: CleanScan, recogniser: Recogniser, readings: dict[int, Readings] | None = None) -> Layout:
+    """The shapes of the letters suggest the direction of the lines; the recogniser's confidence confirms it.
+
+    `readings` gains what is read at each turn, and lines that it holds already are not read again.
+    """
+    ink, known = text_ink(sheet.level), {} if readings is None else readings
 
     def layout(quarters: int) -> Layout:
         turned = sheet.turned(quarters)
         segments = find_segments(text_ink(turned.level) if quarters else ink, sheet.speck_share > 0)
         height, width = turned.level.shape
         excerpts = choose_excerpts(segments, width, height) if segments else {}
-        return Layout(quarters, segments, excerpts, LineReader(turned, recogniser))
+        return Layout(quarters, segments, excerpts, LineReader(turned, recogniser, known.setdefault(quarters, {})))
 
     candidates, evidence = {}, dict[int, float]()
     for quarters in (1, 0) if runs_sideways(ink) else (0, 1):

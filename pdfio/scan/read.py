@@ -35,24 +35,21 @@ def read_scan(
 
     What is found is added to `notes`, and what they hold already is not sought again.
     """
-    notes = notes or ScanNotes()
-
-    def recogniser() -> Recogniser:
-        return replace(load_recogniser(options.ocr_model), readings=notes.readings)
+    notes, recogniser = notes or ScanNotes(), partial(load_recogniser, options.ocr_model)
 
     def full_recogniser() -> Recogniser:
         """The quick network has never seen pale or mirrored print."""
-        return replace(load_recogniser(options.ocr_model), quick=None)
+        return replace(recogniser(), quick=None)
 
     if survey := notes.survey:
         # Lines are cut from the original, so of the cleaned picture only the size matters.
         sheet = CleanScan(pixels, np.broadcast_to(np.uint8(255), survey.shape), survey.to_pixels, 0, 0)
-        reader, excerpts = LineReader(sheet, recogniser()), None
+        reader, excerpts = LineReader(sheet, recogniser(), notes.readings[survey.quarters]), None
     else:
         sheet = level_sheet(pixels)
         if (written := written_sheet(sheet, full_recogniser, facing)) is None:
             return Page(*size, (), sheet.thumbnail(), scanned=True, blank=True)
-        layout = upright_layout(written, recogniser())
+        layout = upright_layout(written, recogniser(), notes.readings)
         if on_layout:
             on_layout(layout)
         reader, sheet, excerpts = layout.reader, layout.reader.sheet, layout.excerpts

@@ -3,7 +3,6 @@
 A small network reads it first, at an eighth of the cost of PP-OCR's, which reads only the lines left in doubt.
 """
 
-import hashlib
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -17,7 +16,6 @@ from pdfio.backends.graph_cache import cached_graph
 from pdfio.backends.pdfium import Grey
 from pdfio.errors import PdfError
 from pdfio.scan.network import Characters, Network
-from pdfio.scan.notes import Readings
 
 _BUNDLED_MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 QUICK_MODEL = Path(__file__).with_name("quick_recogniser.onnx")
@@ -41,26 +39,20 @@ class Recognised(NamedTuple):
 
 @dataclass(frozen=True)
 class Recogniser:
-    """`margin` is the blank rows that the networks expect above and below the ink, out of `height`.
-
-    With `readings`, it adds to them, and runs no network on a picture that they have.
-    """
+    """`margin` is the blank rows that the networks expect above and below the ink, out of `height`."""
 
     full: Network
     quick: Network | None
     height: int
     margin: int
-    readings: Readings | None = None
 
     def read(self, line: Grey) -> Recognised:
         """Read dark text on white, cropped to the top and bottom of its ink."""
-        if self.readings is None:
-            return self._run(line)
-        digest = hashlib.sha256(str(line.shape).encode() + line.tobytes()).digest()
-        if digest not in self.readings:
-            text, confidence = self._run(line)
-            self.readings[digest] = text, confidence
-        return Recognised(*self.readings[digest])
+        strip = self.strip(line)
+        if self.quick and _is_sure(found := self.quick.characters(strip)):
+            return Recognised.of(found.text, found.highest)
+        found = self.full.characters(strip)
+        return Recognised.of(found.text, found.first)
 
     def glance(self, line: Grey) -> Recognised:
         """By the quick network alone, less the characters that it cannot read. They lower the confidence."""
@@ -68,13 +60,6 @@ class Recogniser:
             return self.read(line)
         text, _, highest, _ = self.quick.characters(self.strip(line))
         return Recognised.of(text.replace(UNKNOWN, ""), highest * [character != UNKNOWN for character in text])
-
-    def _run(self, line: Grey) -> Recognised:
-        strip = self.strip(line)
-        if self.quick and _is_sure(found := self.quick.characters(strip)):
-            return Recognised.of(found.text, found.highest)
-        found = self.full.characters(strip)
-        return Recognised.of(found.text, found.first)
 
     def strip(self, line: Grey) -> Grey:
         ink_height = self.height - 2 * self.margin

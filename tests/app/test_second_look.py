@@ -11,11 +11,11 @@ def test_closer_look_gives_the_same_page_without_cleaning_it_or_reading_any_line
     (path := tmp_path / "scan.pdf").write_bytes(scanned(picture(printed(letter))))
     lines_read = []
 
-    def counted(self, line, run=Recogniser._run):
+    def counted(self, line, run=Recogniser.read):
         lines_read.append(line.tobytes())
         return run(self, line)
 
-    monkeypatch.setattr(Recogniser, "_run", counted)
+    monkeypatch.setattr(Recogniser, "read", counted)
     closely = ReadOptions(closely=True)
     _, first = pdf_steps.read(path, 0, 1, ReadOptions())
     with monkeypatch.context() as without_cleaning:
