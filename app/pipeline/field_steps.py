@@ -7,12 +7,13 @@ from pathlib import Path
 
 from app.pipeline import pdf_steps
 from app.pipeline.pickled import Closer
+from app.pipeline.profiles import Profiles
 from app.pipeline.together import together
 from model.fields.documents import Found, with_stated
 from model.fields.finder import Guesses
 from model.values import DateOrder
 
-# Each share of the documents unpickles all the pages, so there are few shares, and none is small.
+# An issuer's dates are compared only within a share of the documents, so there are few shares, and none is small.
 _LEAST_SHARE, _MOST_SHARES = 100, 16
 
 Parts = Sequence[Sequence[int]]
@@ -20,17 +21,17 @@ Parts = Sequence[Sequence[int]]
 
 @dataclass(frozen=True)
 class FieldSearch:
-    """`slices` hold the profiles of `pages`. `read_closely` reads some scanned pages again, more fully."""
+    """`read_closely` reads some scanned pages again, more fully."""
 
     run: Callable[..., Awaitable[list[Found]]]
-    slices: Sequence[bytes]
-    pages: Sequence[int]
+    profiles: Profiles
     read_closely: Callable[[Sequence[int]], Awaitable[Closer]]
     checkpoint: Path
     date_order: DateOrder
 
-    async def find(self, parts: Parts, stated: Mapping[int, Mapping[str, str]], closer: Closer) -> list[Guesses]:
-        """`stated` is what electronic invoices say of some parts. `closer` has pages already read again."""
+    async def find(self, parts: Parts, stated: Mapping[int, Mapping[str, str]]) -> list[Guesses]:
+        """`stated` is what electronic invoices say of some parts."""
+        closer = self.profiles.closer
         found = dict(enumerate(await self._in_shares(parts, closer)))
         unread = {index: one.read_again for index, one in found.items() if one.read_again is not None}
         if unread := {index: page for index, page in unread.items() if index not in stated}:
@@ -40,11 +41,13 @@ class FieldSearch:
 
     async def _in_shares(self, parts: Parts, closer: Closer) -> list[Found]:
         size = max(_LEAST_SHARE, math.ceil(len(parts) / _MOST_SHARES))
-        common = self.slices, self.pages, closer, self.checkpoint, self.date_order
+        common = closer, self.checkpoint, self.date_order
         shares: dict[int, list[Found]] = {}
 
         async def search(start: int) -> None:
-            shares[start] = await self.run(pdf_steps.fields, parts[start : start + size], *common)
+            share = parts[start : start + size]
+            own = self.profiles.holding({page for part in share for page in part})
+            shares[start] = await self.run(pdf_steps.fields, share, own.slices, own.pages, *common)
 
         await together([search(start) for start in range(0, len(parts), size)])
         return [one for start in sorted(shares) for one in shares[start]]

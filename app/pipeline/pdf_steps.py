@@ -52,8 +52,9 @@ def admit(upload: Path, workdir: Path, password: str | None, limits: Limits) -> 
 
 
 class Slice(NamedTuple):
-    """Pickled `profiles`, and by page the pickled `notes` of a scan, from which a closer look goes on."""
+    """The pickled `profiles` of so many `pages`, and by page the pickled `notes` of a scan, for a closer look."""
 
+    pages: int
     profiles: bytes
     notes: dict[int, bytes]
 
@@ -71,7 +72,7 @@ def read(
     with _reading(path):
         count, profiles = take_slice(each_page(path, start, stop, options, on_page, notes), profile_page)
     scans = [page for page in range(start, start + count) if notes[page].readings]
-    return count, Slice(profiles, {page: pickle.dumps(notes[page]) for page in scans})
+    return count, Slice(count, profiles, {page: pickle.dumps(notes[page]) for page in scans})
 
 
 def read_and_finish(

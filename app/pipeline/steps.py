@@ -1,6 +1,6 @@
 """The steps of one bundle, as the parent process sees them: each hands its work to the workers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from app.pipeline.field_steps import FieldSearch, Parts
 from app.pipeline.finishing import Finished
 from app.pipeline.packing import Delivery
 from app.pipeline.pickled import Closer
+from app.pipeline.profiles import Profiles
 from app.pipeline.slices import OnPages, T, read_in_slices
 from app.pipeline.together import together
 from app.pipeline.workers.model_pool import ModelWorkers
@@ -29,21 +30,6 @@ from pdfio.options import ReadOptions
 _LONGEST_RUN = 20
 # Up to this length, a step on a whole bundle takes no longer than a slice of its pages.
 _SHORT_PAGES = 200
-
-
-@dataclass(frozen=True)
-class Profiles:
-    """The profiles of `pages`, in pickled slices. `closer` has those of them that were read again, more fully."""
-
-    slices: Sequence[bytes]
-    pages: Sequence[int]
-    notes: Mapping[int, bytes]
-    closer: Closer = field(default_factory=dict)
-
-    @classmethod
-    def joined(cls, slices: Sequence[pdf_steps.Slice], pages: Sequence[int]) -> "Profiles":
-        notes = {page: kept for piece in slices for page, kept in piece.notes.items()}
-        return cls([piece.profiles for piece in slices], pages, notes)
 
 
 @dataclass(frozen=True)
@@ -99,9 +85,9 @@ class Steps:
         delivery, date_order = self.delivery, self.delivery.order.options.date_order
         stated = await self.run(pdf_steps.electronic_invoices, delivery.bundle.path, delivery.password, parts)
         read_closely = partial(self._read_closely, profiles)
-        search = FieldSearch(self.run, profiles.slices, profiles.pages, read_closely, self.checkpoint, date_order)
+        search = FieldSearch(self.run, profiles, read_closely, self.checkpoint, date_order)
         own = {number: stated[place] for number, place in enumerate(places) if place in stated}
-        found = await search.find([parts[place] for place in places], own, profiles.closer)
+        found = await search.find([parts[place] for place in places], own)
         return tuple(map(with_fields, documents, found))
 
     async def add_fields_while_writing(

@@ -4,9 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from app.pipeline import pdf_steps
+from app.pipeline.field_steps import FieldSearch
+from app.pipeline.profiles import Profiles
+from app.settings import Settings
 from app.store import models
 from model.fields.lessons import Lessons
 from model.head.checkpoint import load_checkpoint, save_checkpoint
+from model.values import DateOrder
+from pdfio.options import ReadOptions
 from tests.support.described_paper import CII, invoice, pdf_of, with_attachments
 from tests.support.small_bundles import encrypted, scanned, unzipped
 
@@ -86,3 +92,21 @@ async def test_activating_and_rolling_back_a_version_switches_the_fields(in_proc
         await client.post(f"/admin/models/{version}/activate", headers={"Authorization": "Bearer admin-key"})
         answer = await client.post("/split", files={"file": ("scan.pdf", PDF)}, data={"ranges": APART})
         assert answer.json()["documents"][1]["kind"] == kind
+
+
+@pytest.mark.anyio
+async def test_each_share_of_many_documents_is_sent_only_the_slices_with_its_pages(tmp_path):
+    (path := tmp_path / "run.pdf").write_bytes(pdf_of(*(invoice(f"SI-{1000 + page}") for page in range(210))))
+    slices, sent = [], []
+    while (start := sum(piece.pages for piece in slices)) < 210:
+        slices.append(pdf_steps.read(path, start, min(start + 30, 210), ReadOptions())[1])
+
+    async def run(step, parts, slices, pages, *more):
+        sent.append(len(pages))
+        return step(parts, slices, pages, *more)
+
+    search = FieldSearch(run, Profiles.joined(slices, range(210)), None, Settings().checkpoint, DateOrder.AUTO)
+    found = await search.find([[page] for page in range(210)], {})
+    assert [guesses["reference"].value for guesses in found] == [f"SI-{1000 + page}" for page in range(210)]
+    assert len(sent) == 3
+    assert sum(sent) < 210 + 2 * 30 + 1
