@@ -3,8 +3,10 @@
 import datetime
 import re
 from collections import Counter
+from functools import lru_cache
 
 from model.fields.candidates import Candidate, kind_group, label_meanings, labels_of, nothing, place, step
+from model.fields.meanings import Meanings
 from model.fields.paper import Paper
 from model.fields.printed_dates import DateSpan
 from model.values import DateOrder
@@ -64,19 +66,11 @@ def date_candidates(paper: Paper, kind: str, order: DateOrder) -> list[Candidate
     for number, ((page, cell, date), value) in enumerate(zip(dates, values, strict=True)):
         layout = paper.layouts[page]
         label, other = labels_of(layout, cell, date.start, date.end, _WANTED)
-        means = label_meanings(label.means, kind)
         before, after = cell.text[: date.start], cell.text[date.end :]
         prose = "prose" if len(cell.words) > 8 else "phrase" if len(cell.words) > 4 else "alone"
-        telling = [meaning for meaning in means if meaning in _WANTED or "kind" in meaning]
         features = [
             *place(cell, page),
-            *(f"label {meaning}" for meaning in means),
-            *(f"label {meaning} in {group}" for meaning in telling),
-            *(f"other label {meaning}" for meaning in other.means & _WANTED),
-            *(f"label word {word}" for word in label.words[-2:]),
-            f"label is {'+'.join(telling)}",
-            f"label {label.side} {bool(telling)}",
-            f"label words {min(len(label.words), 4)}",
+            *_label_features(label.side, tuple(label.words), label.means, other.means, kind),
             f"form {date.form}",
             prose,
             f"{prose} in {group}",
@@ -110,6 +104,22 @@ def date_candidates(paper: Paper, kind: str, order: DateOrder) -> list[Candidate
         )
         seen.add(value)
     return [nothing(f"in {group}", f"pages {step(paper.length, (2, 3, 6))}"), *candidates]
+
+
+@lru_cache(maxsize=1 << 11)
+def _label_features(side: str, words: tuple[str, ...], meant: Meanings, other: Meanings, kind: str) -> list[str]:
+    """`other` is what the runner-up among its labels means."""
+    means = label_meanings(meant, kind)
+    telling = [meaning for meaning in means if meaning in _WANTED or "kind" in meaning]
+    return [
+        *[f"label {meaning}" for meaning in means],
+        *[f"label {meaning} in {kind_group(kind)}" for meaning in telling],
+        *[f"other label {meaning}" for meaning in other & _WANTED],
+        *[f"label word {word}" for word in words[-2:]],
+        f"label is {'+'.join(telling)}",
+        f"label {side} {bool(telling)}",
+        f"label words {min(len(words), 4)}",
+    ]
 
 
 def reading(date: DateSpan, order: DateOrder) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from model.fields.candidates import plain
 from model.fields.layout import PageCells, ReadCell
@@ -11,6 +11,7 @@ from model.fields.names import Mention, Name, mention
 from model.fields.paper import Paper
 
 _HOST = re.compile(r"[@./](?:(?<=@)|(?<=www\.)|(?<=//)(?!www))([a-z\d.-]+)\.[a-z]{2}")
+_BARE_HOST = re.compile(r"([a-z\d-]+)\.(?:com|org|net|io|gov|edu)\b")
 _SHARED = frozenset(listed("in_names", "shared_domains"))
 _MOST_DOMAINS, _MOST_WORDS = 3, 5
 
@@ -22,6 +23,9 @@ def domains_of(paper: Paper) -> dict[str, str]:
         for part in host[1].replace("-", "").split(".")[-2:]:
             if len(part) > 2 and part not in _SHARED and (len(found) < _MOST_DOMAINS or part in found):
                 found[part] = found.get(part, "mail") if host[0][0] == "@" else "web"
+    if not found and (".com" in text or ".org" in text or ".gov" in text):
+        names = (host[1].replace("-", "") for host in _BARE_HOST.finditer(text))
+        return {name: "web" for name in islice(names, _MOST_DOMAINS) if len(name) > 2 and name not in _SHARED}
     return found
 
 

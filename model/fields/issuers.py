@@ -77,6 +77,10 @@ def issuer_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]:
             features.append(f"bank in {group}")
         if not start and "address follows" in own:
             features.append("sender line" if cell.size < 0.9 else f"name and address in {zone}")
+        if not page and cell.size > _LARGE and zone == "head":
+            features.append(f"large {name.sort} in the head of {sort_of_paper}")
+        if "closing" in labelled.get(cell, ()):
+            features.append(f"signed {marked}")
         if cell is heading:
             features.append(f"from the title {name.sort} {bool(name.own_word)}")
         if name.key in plain_title:

@@ -15,7 +15,7 @@ from model.fields.paper import Paper
 _AMOUNT = re.compile(r"[.,](?<=\d.)\d\d(?![\d./])")
 _BLANK = re.compile(r"[_.☐□❑](?:(?<=[☐□❑])|_{3,}|\.{5,}|(?: [_.]){4,})")
 _CLAUSE = re.compile(r"\n(?:§|art\w*\.? ?\d|\(?\d\d?[.)]|第.{1,3}条)")
-_STEM_LETTERS, _TOP_CELLS, _MOST_WORDS = 6, 12, 150
+_STEM_LETTERS, _TOP_CELLS, _MOST_WORDS = 6, 12, 100
 # Signs that exist for each kind, as "SIGN KIND". They share one weight, so that a rare kind learns from the others.
 SIGNS = (
     "title names",

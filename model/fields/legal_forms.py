@@ -1,7 +1,7 @@
 """The legal forms in the names of companies, and when two names are the same."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from model.fields.candidates import plain
 from model.fields.meanings import listed, words_of
@@ -19,10 +19,7 @@ def _spelt(form: str) -> str:
 
 
 _AFTER, _BEFORE = (listed("legal_forms", side) for side in ("after", "before"))
-_FORMS = "|".join(map(_spelt, sorted(_AFTER, key=len, reverse=True)))
-# A match starts at the space before the form.
-FORM_AFTER = re.compile(rf" (?:{_FORMS})\.?(?:,? (?:& |and |y )?(?:{_FORMS})\.?){{0,3}}(?![\w-])(?! \d{{5}}\b)")
-FORM_BEFORE = re.compile(rf"(?<![\w.])(?:{'|'.join(_BEFORE)})\.? (?=[^\d(-])")
+_FORM_BEFORE = re.compile(rf"(?<![\w.])(?:{'|'.join(_BEFORE)})\.? (?=[^\d(-])")
 FORM_UNSPACED = re.compile("|".join(map(re.escape, listed("legal_forms", "unspaced"))))
 # The patterns are slow, so they are tried only on text that has one of these.
 _AFTER_WORDS = frozenset(
@@ -34,28 +31,35 @@ FORM_WORDS = _AFTER_WORDS | _BEFORE_WORDS
 _LEAST_PART = 5
 
 
+@cache
+def _form_after() -> re.Pattern[str]:
+    """A match starts at the space before the form. This is slow to compile, and most processes never need it."""
+    forms = "|".join(map(_spelt, sorted(_AFTER, key=len, reverse=True)))
+    return re.compile(rf" (?:{forms})\.?(?:,? (?:& |and |y )?(?:{forms})\.?){{0,3}}(?![\w-])(?! \d{{5}}\b)")
+
+
 def forms_after(text: str, words: list[str]) -> list[re.Match[str]]:
     """`words` are those of the folded text, here and below."""
-    return list(FORM_AFTER.finditer(text)) if not _AFTER_WORDS.isdisjoint(words) or _DOTTED.search(text) else []
+    return list(_form_after().finditer(text)) if not _AFTER_WORDS.isdisjoint(words) or _DOTTED.search(text) else []
 
 
 def form_before(text: str, words: list[str]) -> re.Match[str] | None:
-    return None if _BEFORE_WORDS.isdisjoint(words) else FORM_BEFORE.search(text)
+    return None if _BEFORE_WORDS.isdisjoint(words) else _FORM_BEFORE.search(text)
 
 
 def has_legal_form(text: str, words: list[str]) -> bool:
     if not FORM_WORDS.isdisjoint(words):
-        if FORM_AFTER.search(text) or form_before(text, words):
+        if _form_after().search(text) or form_before(text, words):
             return True
-    elif "." in text and _DOTTED.search(text) and FORM_AFTER.search(text):
+    elif "." in text and _DOTTED.search(text) and _form_after().search(text):
         return True
     return not text.isascii() and FORM_UNSPACED.search(text) is not None
 
 
 @lru_cache(maxsize=1 << 10)
 def without_form(name: str) -> str:
-    bare = FORM_AFTER.sub("", name)
-    bare = bare[form.end() :] if (form := FORM_BEFORE.match(bare)) else bare
+    bare = _form_after().sub("", name)
+    bare = bare[form.end() :] if (form := _FORM_BEFORE.match(bare)) else bare
     return bare if bare.isascii() else FORM_UNSPACED.sub("", bare)
 
 

@@ -52,7 +52,7 @@ _RUN = re.compile(
     rf"{_CAPITAL}(?<![\w@./-].){_WORD[len(_CAPITAL) :]}"
     rf"(?: (?:(?:{'|'.join(map(re.escape, sorted(JOINING)))}) ){{0,2}}(?:[dl]['’])?{_WORD}){{0,9}}"
 )
-_RUN_IN_PROSE = re.compile(rf" (?<=[a-zà-ž,] )({_RUN.pattern})")
+_WITHIN_A_SENTENCE = re.compile("(?<=[a-zà-ž,] )")
 _QUOTED = re.compile(r"[\"“„«] ?([^\"“”„«»]{3,70}?) ?[\"“”»]")
 _UNSPACED_BODIES = "|".join(
     filter(is_unspaced, (read(word).folded and word for word in listed("labels", "organisation")))
@@ -65,6 +65,7 @@ _YEARS = re.compile(r"(?i:copyright )?(?:19|20)\d\d(?:-\d+)? (?:by )?")
 _MISREAD = re.compile(r"[a-z][A-Z]{2}|[a-z][A-Z][a-z]{0,2}[A-Z]|[a-z]\d[a-z]|[A-Z]{2}[a-z][A-Z]")
 _LEADING_WORDS = re.compile(r"(?i:in the|of the|before the) (?=[A-Z])|(?:de[rs]|del?|du|of|by) (?=[A-Z])|\d\d?[.)] ")
 _HOUSE_NUMBER = re.compile(r" \d{1,4}(?:[,/a-z]|$)")
+_RUN_TOGETHER = re.compile(r"(?:[A-Z][a-z]{2,}){2,3}")
 _QUOTES = '"“”„«»'
 _LONGEST_WORDS, _LONGEST_LEAD, _LONG_WORD = 10, 5, 13
 _NO_NAME = re.compile("@|//|www")
@@ -153,7 +154,7 @@ def mention(text: str, start: int, end: int, how: str) -> Mention | None:
 
 def capitalised_runs(text: str) -> list[str]:
     """Those within a sentence, where a capital marks a name."""
-    return _RUN_IN_PROSE.findall(text)
+    return [run[0] for run in _RUN.finditer(text) if _WITHIN_A_SENTENCE.match(text, run.start())]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -165,7 +166,7 @@ def _name(text: str) -> Name | None:
         return None
     bare = without_form(value) if has_legal_form(value, words) else value
     _, named, means = read(bare)
-    own = list(filter(is_own_word, named))
+    own = list(filter(is_own_word, named)) or (named if _RUN_TOGETHER.fullmatch(bare) else [])
     sort = "firm" if bare != value else "body" if not means.isdisjoint(BODIES) else "proper" if own else "ordinary"
     case = _case(bare or value)
     if (
@@ -263,6 +264,9 @@ def _case(name: str) -> str:
 
 def _pieces(text: str, forms: list[re.Match[str]]) -> Iterator[tuple[int, int, str]]:
     """The stretches between punctuation, each up to its legal form or to the start of an address."""
+    if not forms and text.replace(" ", "").isalpha() and not _AFTER_A_NAME.search(text):
+        yield 0, len(text), "piece"
+        return
     gaps = [gap.span() for gap in _BETWEEN.finditer(text)]
     for form in forms:
         gaps = [

@@ -1,4 +1,4 @@
-"""What is looked at of one document: its first page, and the head and foot of its second."""
+"""What is looked at of one document: its first page, and perhaps the head and foot of its second."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,7 +14,8 @@ _USUAL = (80, 15), (5, 4), (30, 6)
 # The same, in full. Stored templates are known by these cells of the first page, so those must stay as they are.
 _IN_FULL = (130, 30), (10, 8), (50, 10)
 _PROSE_LINES = 6
-_COVER_CELLS = 15
+# A first page with fewer cells is a cover. A busy one has its fields itself, so the second is not looked at.
+_COVER_CELLS, _BUSY_CELLS = 15, 50
 _SHORTEST_DATE = 6
 
 
@@ -31,7 +32,8 @@ class Paper:
         (first, second, after_a_cover), prose = (_IN_FULL, None) if is_full else (_USUAL, _PROSE_LINES)
         self.first = PageCells(pages[0].cells, *first, prose)
         kept = after_a_cover if len(pages[0].cells) < _COVER_CELLS else second
-        self.layouts = [self.first, *(PageCells(page.cells, *kept, prose) for page in pages[1:2])]
+        later = pages[1:2] if is_full or len(pages[0].cells) < _BUSY_CELLS else ()
+        self.layouts = [self.first, *(PageCells(page.cells, *kept, prose) for page in later)]
         self.folded = "\n".join(layout.folded for layout in self.layouts)
 
     def cell_of(self, title: str) -> ReadCell | None:

@@ -41,7 +41,7 @@ def labelled_cells(layout: PageCells) -> dict[ReadCell, dict[str, str]]:
             roles &= _PARTIES
         cell = layout.below(label, 4) or layout.below(label, 3, (label.left - _ASIDE, label.right + _ASIDE))
         stands = "further" if value else "next"
-        for _ in range(_BLOCK_LINES if roles & _PARTIES else 2 if "closing" in roles else 1):
+        for _ in range(_BLOCK_LINES if roles & _PARTIES else 3 if "closing" in roles else 1):
             if not cell or (len(cell.words) < 4 and (cell.means & _PARTIES) - roles):
                 break
             right = layout.right_of(cell) if ":" in cell.text[-1:] or "company" in cell.means else None

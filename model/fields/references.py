@@ -88,6 +88,8 @@ def reference_candidates(paper: Paper, kind: str, title: str) -> list[Candidate]
     ):
         layout, text = paper.layouts[page], cell.text
         stands = "whole cell" if end - start > len(text) - 3 else "ends cell" if end > len(text) - 2 else "in a phrase"
+        if not start and text[end : end + 3] == " / ":
+            stands = "whole cell"
         if start > 3 and label.side not in ("before", "none") and "number" not in cell.means:
             stands = "in a phrase"
         said, is_own = _label_features(label.side, tuple(label.words), label.means, kind, stands)

@@ -1,11 +1,12 @@
 """Candidates for the title."""
 
 import re
+from functools import lru_cache
 
 from model.fields.candidates import Candidate, nothing, place, plain, step
 from model.fields.layout import PageCells, ReadCell
 from model.fields.legal_forms import has_legal_form
-from model.fields.meanings import KIND_NAMES, read
+from model.fields.meanings import KIND_NAMES, Meanings, read
 from model.fields.paper import Paper
 
 # "Invoice No. 123 of 1 May" is titled "Invoice".
@@ -55,7 +56,7 @@ def title_candidates(paper: Paper) -> list[Candidate]:
         right = layout.right_of(cell)
         features = [
             *place(cell, 0),
-            *(f"means {meaning}" for meaning in means if meaning not in KIND_NAMES and not meaning.startswith("about")),
+            *_said(means),
             named,
             f"{named}, words {step(len(words), (2, 4, 7, 11))}",
             f"size rank {min(sizes.index(int(cell.size * 10 + 0.5)), 3)}",
@@ -92,6 +93,11 @@ def title_candidates(paper: Paper) -> list[Candidate]:
             break
     greets = any("about letter" in cell.means and len(cell.words) < 6 for cell in worded)
     return [nothing(f"greeting {greets}"), *candidates]
+
+
+@lru_cache(maxsize=1 << 10)
+def _said(means: Meanings) -> list[str]:
+    return [f"means {meaning}" for meaning in means - KIND_NAMES if not meaning.startswith("about")]
 
 
 def _is_running_text(layout: PageCells, cell: ReadCell) -> bool:

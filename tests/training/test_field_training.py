@@ -126,9 +126,9 @@ def test_a_withheld_value_leaves_the_page_and_is_then_labelled_as_absent(tmp_pat
 
 
 def test_a_sketch_prints_the_issuer_that_it_states():
-    stated = [(name_key(truth["issuer"]), plain(paper.folded)) for paper, truth in sketches() if truth.get("issuer")]
+    stated = [(truth["issuer"], plain(paper.folded)) for paper, truth in sketches() if truth.get("issuer")]
     assert len(stated) > 90
-    assert [key for key, text in stated if key not in text] == []
+    assert [name for name, text in stated if plain(name) not in text and name_key(name) not in text] == []
 
 
 def test_evaluation_reports_the_fields_that_are_labelled(tmp_path):
