@@ -25,7 +25,7 @@ from benchmarks.unforeseen import none_unforeseen
 from tests.support.servers import Server
 from tests.support.small_bundles import encrypted, invoices, joined, sample_bundles
 
-REQUESTS = 300
+ROUNDS, REQUESTS = 10, 30
 SAME = 1.5
 PASSWORD = "secret"
 
@@ -41,14 +41,14 @@ def fitting(bundles: list[bytes], pages: int) -> list[bytes]:
     return chosen
 
 
-def cpu_ms(server: Server, urls: list[str], between: str | None = None) -> float:
+def cpu_ms(server: Server, urls: list[str], between: str | None) -> float:
     """For each request, in all the service's processes. `between` is asked for after each, and counts with it."""
     processes = [psutil.Process(server.process.pid), *server.children()]
     before = sum(sum(process.cpu_times()[:2]) for process in processes)
-    for url in random.Random(0).choices(urls, k=REQUESTS):
+    for url in urls:
         for asked in filter(None, (url, between)):
             server.client.get(asked, headers={"Bundle-Password": PASSWORD}).raise_for_status()
-    return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) * 1000 / REQUESTS
+    return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) * 1000 / len(urls)
 
 
 def peak_mb(process: psutil.Process) -> int:
@@ -68,7 +68,8 @@ def previews(result: dict[str, Any]) -> list[str]:
     return [f"/bundles/{result['id']}/pages/{n}/preview?width=300" for n in range(result["pages"])]
 
 
-def measure(server: Server, pdf: bytes) -> dict[str, float]:
+def store(server: Server, pdf: bytes) -> dict[str, list[str]]:
+    """Prints the peaks of memory, and gives the addresses to time."""
     peaks: dict[str, int] = {}
     with ThreadPoolExecutor(1) as client:
         answer = client.submit(server.split, pdf)
@@ -78,17 +79,19 @@ def measure(server: Server, pdf: bytes) -> dict[str, float]:
     result = answer.result().raise_for_status().json()
     ranges = json.dumps(result["ranges"])
     protected = server.split(encrypted(pdf, PASSWORD), password=PASSWORD, ranges=ranges).raise_for_status().json()
-    # A page of another bundle comes between the previews, so that none finds its file open.
-    (other,) = previews(server.split(invoices(1)).json())
-    between = cpu_ms(server, [other])
-    costs = {
-        "a part": cpu_ms(server, [document["url"] for document in result["documents"]]),
-        "a preview": cpu_ms(server, previews(result), other) - between,
-        "a protected preview": cpu_ms(server, previews(protected), other) - between,
-    }
     print(f"{result['pages']} pages, {len(pdf) >> 20} MB, {len(result['documents'])} documents; peak MB {peaks}")
-    print(", ".join(f"{name} {cost:.1f} ms" for name, cost in costs.items()))
-    return costs
+    parts = [document["url"] for document in result["documents"]]
+    return {"a part": parts, "a preview": previews(result), "a protected preview": previews(protected)}
+
+
+def costs(server: Server, of_each: list[list[str]], between: str | None) -> list[float]:
+    """The bundles take turns, so that other work on the machine weighs on all alike."""
+    chance, means = random.Random(0), [0.0] * len(of_each)
+    for _ in range(ROUNDS):
+        own = cpu_ms(server, [between] * REQUESTS, None) if between else 0
+        for index, urls in enumerate(of_each):
+            means[index] += (cpu_ms(server, chance.choices(urls, k=REQUESTS), between) - own) / ROUNDS
+    return means
 
 
 def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[int] | None = None) -> None:
@@ -96,11 +99,15 @@ def main(folder: Annotated[Path | None, typer.Argument()] = None, pages: list[in
     bundles = fitting(sample_bundles(folder), min(lengths))
     with tempfile.TemporaryDirectory() as work, Server(work) as server:
         server.client.timeout = httpx.Timeout(None)
-        shortest, *_, longest = (measure(server, joined(fitting(bundles, length))) for length in lengths)
+        stored, ratios = [store(server, joined(fitting(bundles, length))) for length in lengths], []
+        # A page of another bundle comes between the previews, so that none finds its file open.
+        (other,) = previews(server.split(invoices(1)).json())
+        for name in stored[0]:
+            each = costs(server, [urls[name] for urls in stored], other if "preview" in name else None)
+            ratios.append(each[-1] / each[0])
+            print(f"{name}: {', '.join(f'{cost:.1f}' for cost in each)} ms, {ratios[-1]:.2f} times (target {SAME})")
         sound = none_unforeseen(server.log)
-    ratios = {name: longest[name] / cost for name, cost in shortest.items()}
-    print(", ".join(f"{name} costs {ratio:.2f} times as much" for name, ratio in ratios.items()), f"(target {SAME})")
-    raise typer.Exit(not (sound and max(ratios.values()) <= SAME))
+    raise typer.Exit(not (sound and max(ratios) <= SAME))
 
 
 if __name__ == "__main__":
