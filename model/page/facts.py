@@ -1,6 +1,5 @@
 """The title, dates and reference number that a page states."""
 
-import datetime
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,12 +20,11 @@ _LONGEST_TITLE = 100
 
 
 class PrintedDate(NamedTuple):
-    """`certain` is false where day and month could be swapped, as in 01/02/2024."""
+    """Day and month may be swapped, as in 01/02/2024: `key` is the same either way."""
 
     year: int
     month: int
     day: int
-    certain: bool
 
     @property
     def key(self) -> str:
@@ -37,29 +35,16 @@ def dates_in(row: Row) -> list[PrintedDate]:
     found = []
     for first, mark, second, third in _NUMERIC_DATE.findall(row.folded):
         if len(first) == 4:
-            found.append(PrintedDate(int(first), int(second), int(third), True))
+            found.append(PrintedDate(int(first), int(second), int(third)))
         elif len(third) > 1 and mark != "年":
             year, day, month = int(third), int(first), int(second)
             year += 0 if year > 99 else 2000 if year < 50 else 1900
-            certain = mark == "." or day == month or max(day, month) > 12
-            found.append(PrintedDate(year, *((day, month) if month > 12 else (month, day)), certain))
+            found.append(PrintedDate(year, *((day, month) if month > 12 else (month, day))))
     if not MONTHS.keys().isdisjoint(row.words):
         spelled = [(year, month, day) for day, month, year in _DAY_FIRST.findall(row.folded)]
         spelled += [(year, month, day) for month, day, year in _MONTH_FIRST.findall(row.folded)]
-        found += [PrintedDate(int(y), MONTHS[month], int(d), True) for y, month, d in spelled if month in MONTHS]
+        found += [PrintedDate(int(y), MONTHS[month], int(d)) for y, month, d in spelled if month in MONTHS]
     return [date for date in found if 1900 <= date.year < 2100 and 0 < date.month < 13 and 0 < date.day < 32]
-
-
-def stated_date(dated: Sequence[tuple[Row, list[PrintedDate]]]) -> str | None:
-    """The first date with a label, or else the first; None where its day and month cannot be told apart."""
-    labelled = (dates for row, dates in dated if "date" in row.marks and "payment" not in row.marks)
-    dates = next(labelled, dated[0][1] if dated else None)
-    if not dates or not dates[0].certain:
-        return None
-    try:
-        return datetime.date(*dates[0][:3]).isoformat()
-    except ValueError:
-        return None
 
 
 def stated_reference(rows: Sequence[Row]) -> str | None:

@@ -54,7 +54,6 @@ class Profile:
     item_numbers: dict[str, tuple[int, int]]
     first_date: str | None
     title: str | None
-    date: str | None
     reference: str | None
     cells: tuple[Line, ...]
     values: tuple[Labelled, ...]
@@ -100,7 +99,6 @@ def profile_page(page: Page) -> Profile:
         item_numbers=item_numbers(read),
         first_date=dated[0][1][0].key if dated else None,
         title=" ".join(title.text.split()) if title else None,
-        date=facts.stated_date(dated),
         reference=facts.stated_reference(read),
         cells=tuple(cell for row in rows for cell in row.cells),
         values=labelled_values(rows),

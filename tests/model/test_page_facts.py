@@ -43,22 +43,22 @@ def test_other_numbers_are_not_page_numbers(row):
 
 
 @pytest.mark.parametrize(
-    ("row", "date"),
+    ("row", "key"),
     [
-        ("Date: 2026-03-04", "2026-03-04"),
-        ("Datum: 04.03.2026", "2026-03-04"),
-        ("March 4th, 2026", "2026-03-04"),
-        ("Paris, le 4 février 2026", "2026-02-04"),
-        ("4 de marzo de 2026", "2026-03-04"),
-        ("2026年3月4日", "2026-03-04"),
-        ("Date 14/03/2026", "2026-03-14"),
-        ("Date 03/14/26", "2026-03-14"),
-        ("Date 03/04/2026", None),
-        ("Date 31.02.2026", None),
+        ("Date: 2026-03-04", "26 3 4"),
+        ("Datum: 04.03.2026", "26 3 4"),
+        ("March 4th, 2026", "26 3 4"),
+        ("Paris, le 4 février 2026", "26 2 4"),
+        ("4 de marzo de 2026", "26 3 4"),
+        ("2026年3月4日", "26 3 4"),
+        ("Date 14/03/2026", "26 3 14"),
+        ("Date 03/14/26", "26 3 14"),
+        ("Date 03/04/2026", "26 3 4"),
+        ("Date 32.02.2026", None),
     ],
 )
-def test_date_is_given_unless_it_is_ambiguous(row, date):
-    assert typed(row, *PROSE).date == date
+def test_a_date_has_one_key_however_it_is_spelt(row, key):
+    assert typed(row, *PROSE).first_date == key
 
 
 @pytest.mark.parametrize(
