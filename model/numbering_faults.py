@@ -75,4 +75,4 @@ def runs_on(left: Profile, right: Profile, numbered: int) -> bool:
     if not (is_numbered(left) and is_numbered(right)):
         return False
     a, b = left.page_numbers[0], right.page_numbers[0]
-    return b.number == a.number + 1 and 0 < a.total == b.total < numbered
+    return b.follows(a) and 0 < b.total < numbered

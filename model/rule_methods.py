@@ -28,7 +28,7 @@ def _numbered(left: Profile, right: Profile, restarts: bool) -> float:
     found = right.page_numbers[0]
     if found.number == 1:
         return SURE if found.labelled else _LIKELY
-    runs_on = any(before.number == found.number - 1 for before in left.page_numbers)
+    runs_on = any(map(found.follows, left.page_numbers))
     # Numbers that never start again may run through a whole print run.
     if not restarts:
         return -_LIKELY

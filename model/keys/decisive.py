@@ -124,6 +124,8 @@ def _fits_the_key(step: Step) -> bool:
 def _may_be_another(pages: Sequence[Profile], places: Sequence[Places], step: Step) -> bool:
     """Whether the later page could start another document with the same key: next month's, a copy, or its order."""
     first, last = step.earlier.page, step.later.page
+    if names_another_kind(pages[first], pages[last]):
+        return True
     if not step.in_place:
         return False
     # The page before only quoted the number, which now stands where a document's own does.
@@ -133,7 +135,7 @@ def _may_be_another(pages: Sequence[Profile], places: Sequence[Places], step: St
     ):
         return True
     compared = places[first] if last == first + 1 else compare_places(pages[first], pages[last])
-    return compared.heading_numbers_differ > 0 or compared.is_copy or names_another_kind(pages[first], pages[last])
+    return compared.heading_numbers_differ > 0 or compared.is_copy
 
 
 def _numbering(left: Profile, right: Profile) -> tuple[bool, bool, bool]:
@@ -147,5 +149,5 @@ def _numbering(left: Profile, right: Profile) -> tuple[bool, bool, bool]:
         and abs(a.top - b.top) < _SAME_HEIGHT
         for a, b in pairs
     )
-    runs_on = any(b.number == a.number + 1 and a.total == b.total for a, b in pairs)
+    runs_on = any(b.follows(a) for a, b in pairs)
     return restarts, runs_on, any(found.labelled and found.number == 1 for found in right.page_numbers)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.keys.matching import Match, match
-from model.page.lexicon import fold, marks_in, words
+from model.page.lexicon import fold, phrases_in, words
 from model.page.profile import Profile
 
 # Shares of the page.
@@ -69,5 +69,5 @@ def compare_places(left: Profile, right: Profile) -> Places:
 
 def names_another_kind(left: Profile, right: Profile) -> bool:
     """Whether both titles name a kind of bill, and not the same, as an order and its delivery note do."""
-    kinds = [{word for word in words(fold(page.title or "")) if "bill" in marks_in([word])} for page in (left, right)]
+    kinds = [phrases_in(words(fold(page.title or "")), "bill") for page in (left, right)]
     return all(kinds) and kinds[0].isdisjoint(kinds[1])

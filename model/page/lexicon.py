@@ -60,3 +60,10 @@ def marks_in(row_words: list[str]) -> dict[str, bool]:
             if phrase in text:
                 found[mark] = found.get(mark, False) or word == row_words[0]
     return found
+
+
+def phrases_in(row_words: list[str], mark: str) -> set[str]:
+    """The phrases of one word list that a row holds."""
+    text = f" {' '.join(row_words)} "
+    listed = ((word, *entry) for word in _FIRST_WORDS.intersection(row_words) for entry in _BY_FIRST_WORD[word])
+    return {phrase or word for word, own, phrase in listed if own == mark and phrase in text}

@@ -41,6 +41,9 @@ class PageNumber(NamedTuple):
     labelled: bool
     top: float
 
+    def follows(self, before: "PageNumber") -> bool:
+        return self.number == before.number + 1 and self.total == before.total
+
 
 def page_numbers(rows: Sequence[Row]) -> tuple[PageNumber, ...]:
     """Everything that may be this page's number, the likeliest first. A faxed or stamped page has several."""

@@ -6,7 +6,10 @@ from reportlab.graphics.barcode.code128 import Code128
 from reportlab.pdfgen.canvas import Canvas
 
 from model.errors import ModelError
+from model.keys.decisive import settle
 from model.keys.matching import Match, match
+from model.keys.places import compare_places
+from model.keys.tracks import follow
 from model.page.label_roles import Role
 from model.page.profile import profile_page
 from model.values import Method
@@ -83,6 +86,16 @@ def test_one_customer_s_invoices_are_cut_and_each_is_held_together_across_its_ba
     assert result.ranges == [(0, 2), (2, 6), (6, 8)]
     assert max(boundary.probability for boundary in result.boundaries[2:4]) < 0.01
     assert [document.key for document in result.documents] == ["310", "311", "312"]
+
+
+@pytest.mark.parametrize("titles", [("Delivery note", "Credit note"), ("お見積書", "請求書"), ("Avoir", "Facture")])
+def test_shared_number_does_not_join_bills_of_two_kinds(titles):
+    def joins(titles):
+        pages = [typed(title, f"Invoice No: {number}") for number in (50417, 61528) for title in titles]
+        return settle(pages, follow(pages), list(map(compare_places, pages, pages[1:]))).joins.tolist()
+
+    assert joins(titles[:1] * 2) == [True, False, True]
+    assert joins(titles) == [False, False, False]
 
 
 def test_stamps_totals_and_the_issuer_s_numbers_are_no_keys():
