@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from decoder import Constraints, decode, posteriors
 from model.arrays import Floats
 from model.head.mlp import Head
 from model.keys.bundle_keys import bundle_keys
-from model.review import checked_documents
+from model.splitting import choose, placed
 from model.values import SplitOptions
 from training.data.dataset import Boundaries
 from training.fit.calibration import best_bend, log_loss, passing, platt, review_bar
@@ -42,11 +41,12 @@ def judge(validation: Boundaries, logits: Floats) -> tuple[float, dict[str, Any]
     """The confidence under which a document needs review, and the metrics for each kind of bundle."""
     outcomes, judged = [], []
     for bundle, own in zip(validation.bundles, validation.by_bundle(logits), strict=True):
-        outcomes.append(outcome := Outcome(ranges_of(bundle.labels), decode(own).ranges))
-        profiles, confidences = bundle.profiles, posteriors(own, outcome.predicted, Constraints()).documents
-        documents = checked_documents(profiles, outcome.predicted, bundle_keys(profiles, SplitOptions()))
-        # A document whose own pages raise a doubt is reviewed at any bar.
-        judged.append(np.where([bool(document.doubts) for document in documents], 0, confidences))
+        profiles, options = bundle.profiles, SplitOptions(review_below=0)
+        scores = placed(len(profiles), range(1, len(profiles)), own, [()] * len(own))
+        documents = choose(profiles, scores, None, options, bundle_keys(profiles, options)).documents
+        outcomes.append(Outcome(ranges_of(bundle.labels), tuple((one.start, one.end) for one in documents)))
+        # A document whose pages raise a doubt is reviewed at any bar.
+        judged.append(np.array([0 if one.needs_review else one.confidence for one in documents]))
 
     def documents_of(indices: Sequence[int]) -> tuple[Floats, list[bool]]:
         return np.concatenate([judged[i] for i in indices]), [right for i in indices for right in outcomes[i].right]
