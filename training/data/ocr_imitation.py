@@ -16,6 +16,8 @@ from pdfio.scan.segments import Segment
 _PAPER = (595.0, 842.0)
 _PIXELS_A_POINT = 1.5
 _OTHER_SCRIPT_SHARE = 0.08
+# Pages beside a doubtful boundary are read again, more closely, and the head must know those too.
+_CLOSELY_READ_SHARE = 0.2
 _WITH_DIGIT = re.compile(r"\S*\d\S*")
 _FIGURES = re.compile(r"[A-Z\d][A-Z\d .,/-]{1,2}[A-Z\d]")
 _CONFUSED = dict(zip("oOlI1i0e5SncB8rt", "00Il|1OcS5ue8Bnf", strict=True))
@@ -63,7 +65,7 @@ def _imitated(page: Page, error_rate: float, rng: random.Random) -> Page:
         )
         cells[segment] = line.text
     segments = sorted(cells, key=lambda segment: (segment.row, segment.left))[:600]
-    parts = choose_excerpts(segments, width, height)
+    parts = choose_excerpts(segments, width, height, closely=rng.random() < _CLOSELY_READ_SHARE)
     lines = tuple(
         Line(
             _misread(_excerpt(cells[segment], segment, parts[segment]), error_rate, rng) if segment in parts else "",

@@ -100,7 +100,7 @@ class Section:
     small_print: bool = False
 
 
-Opening = Literal["business", "letter", "memo", "title", "cover"]
+Opening = Literal["business", "letter", "memo", "title", "cover", "plain"]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from training.generator.kinds import KINDS
 from training.generator.language import LANGUAGE_SHARES, Language, load_language
 from training.generator.numbering import Numbering, draw_numbering
 from training.generator.pages import PrintedPage, lay_out
+from training.generator.plain_papers import plain_papers
 from training.generator.render import render
 from training.generator.runs.printing import print_run
 from training.generator.stamps import (
@@ -24,7 +25,7 @@ from training.generator.stamps import (
 )
 from training.generator.style import draw_style
 
-_RUN_SHARE = 0.5
+_RUN_SHARE, _PLAIN_SHARE = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def generate_bundle(seed: int, index: int) -> GeneratedBundle:
     rng = Random(f"{seed}/{index}")
     code = rng.choices(list(LANGUAGE_SHARES), list(LANGUAGE_SHARES.values()))[0]
     is_run = Random(f"{seed}/{index}/run").random() < _RUN_SHARE
-    documents, kinds = (print_run if is_run else _print_jobs)(load_language(code), rng)
+    is_plain = Random(f"{seed}/{index}/plain").random() < _PLAIN_SHARE
+    documents, kinds = (plain_papers if is_plain else print_run if is_run else _print_jobs)(load_language(code), rng)
     ranges = tuple(pairwise(accumulate(map(len, documents), initial=0)))
     return GeneratedBundle(render(chain.from_iterable(documents)), ranges, tuple(kinds), code)
 

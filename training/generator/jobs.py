@@ -18,11 +18,11 @@ _FORM_LETTER_KINDS = ("invoice", "credit_note", "order", "delivery_note", "remin
 def draw_jobs(language: Language, rng: Random) -> list[Job]:
     shape = rng.random()
     if shape < 0.08:
-        return [replace(_job(language, rng.choice(_LONG_KINDS), rng), pages=rng.uniform(4, 16))]
+        return [replace(new_job(language, rng.choice(_LONG_KINDS), rng), pages=rng.uniform(4, 16))]
     count = rng.randint(2, 8)
     if shape < 0.56:
-        return _print_run(_job(language, _kind(rng), rng), count, rng)
-    jobs = [_job(language, _kind(rng), rng) for _ in range(count)]
+        return _print_run(new_job(language, _kind(rng), rng), count, rng)
+    jobs = [new_job(language, _kind(rng), rng) for _ in range(count)]
     if rng.random() < 0.4:
         # One office's incoming post: every document names the same recipient.
         return [replace(job, recipient=jobs[0].recipient) if job.kind != "payslip" else job for job in jobs]
@@ -55,7 +55,7 @@ def _print_run(first: Job, count: int, rng: Random) -> list[Job]:
     return jobs
 
 
-def _job(language: Language, kind: str, rng: Random) -> Job:
+def new_job(language: Language, kind: str, rng: Random) -> Job:
     issuer = draw_issuer(language, rng)
     return Job(
         issuer=issuer,

@@ -41,13 +41,18 @@ def opening(draft: Draft, style: Style, width: float, *, with_page_number: bool,
         case "title" | "cover":
             shown = habits.pick("title details", (details, details, details[1:], details[:1], ()))
             parts = [_title_block(draft, details if repeated or with_page_number else shown, style, width)]
+        case "plain":
+            heavy = replace(style, display=habits.pick("plain title", (style.display, style.display, style.bold)))
+            parts = [_title(draft.title, heavy, width)]
     if has_letterhead(draft, style):
         parts.insert(0, letterhead(style, width))
     return stack(*(strip for part in parts for strip in (part, gap)))
 
 
 def has_letterhead(draft: Draft, style: Style) -> bool:
-    return style.issuer.habits.chance("letterhead", {"business": 1, "letter": 0.9}.get(draft.opening, 0.4))
+    return style.issuer.habits.chance(
+        "letterhead", {"business": 1, "letter": 0.9, "plain": 0.1}.get(draft.opening, 0.4)
+    )
 
 
 def cover(draft: Draft, style: Style, width: float) -> Strip:

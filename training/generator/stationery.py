@@ -14,6 +14,7 @@ _CONTINUATIONS = {
     "memo": {"none": 6, "line": 3, "block": 2},
     "title": {"none": 10, "line": 6, "letterhead": 2, "letterhead and line": 1, "whole": 1},
     "cover": {"none": 4, "line": 5, "letterhead": 1},
+    "plain": {"none": 3, "letterhead": 1},
 }
 
 
@@ -81,7 +82,7 @@ def _footer(draft: Draft, style: Style, width: float) -> Strip:
     company = [party.name, *party.address]
     commercial = draft.opening in ("business", "letter")
     layout = habits.weighted("footer", {"none": 5, "columns": 4 * commercial, "company": 3, "document": 2, "notice": 2})
-    if layout == "none":
+    if layout == "none" or draft.opening == "plain":
         return Strip(0)
     if layout == "columns":
         columns = (company, [f"{label('phone')} {party.phone}", party.website], [label("account"), party.account])
