@@ -39,6 +39,7 @@ LEFT_OUT = {
     "type and layout": r"typeface_ch|layout_ch|template_repeats|paper_size",
     "openings and endings": r"opens_like|ends_like|reads_like|stands_out|text_does_not",
     "keys, forms and backs": r"key_changes|no_key_runs|form_is_filled|no_list_runs|is_no_printed",
+    "headings": r"heading_is",
     "thumbnails": r"appearance_changes|.*ink_in_band",
     "MiniLM": r"topic_changes|.*_meaning_",
 }

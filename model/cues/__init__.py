@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.arrays import Floats
-from model.cues import appearance, backs, content, first_and_last, keys, second_pass, sequence
+from model.cues import appearance, backs, content, first_and_last, headings, keys, second_pass, sequence
 from model.cues.evidence import ZONES, Columns, Evidence
 from model.cues.second_pass import FirstPass, comparisons
 from model.encoder.files import EMBEDDING_SIZE
@@ -54,6 +54,7 @@ FIRST_CUES: tuple[Callable[[Evidence], Columns], ...] = (
     keys.form_is_filled_in_again,
     keys.no_list_runs_on,
     backs.is_no_printed_back,
+    headings.heading_is_a_title,
 )
 SECOND_CUES: tuple[Callable[[FirstPass], Columns], ...] = (
     second_pass.resembles_a_first_page,

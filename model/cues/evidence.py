@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.arrays import Floats
+from model.cues.heading_styles import HeadingStyles
 from model.cues.similarity import Likeness, cosines, overlaps
 from model.keys.decisive import Settled, settle
 from model.keys.places import Places, compare_places
@@ -81,6 +82,14 @@ class Evidence:
             near = set().union(*keys[max(index - 2, 0) : index], *keys[index + 1 : index + 3])
             found.append(Margins(_running(page.first_rows, near), _running(page.last_rows, near)))
         return found
+
+    @cached_property
+    def heading_styles(self) -> HeadingStyles:
+        return HeadingStyles(self.pages, [margins.top for margins in self.margins])
+
+    @cached_property
+    def headings(self) -> dict[str, Likeness]:
+        return self.heading_styles.likenesses()
 
 
 def _running(rows: Sequence[EdgeRow], near: set[int]) -> int:

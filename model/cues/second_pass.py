@@ -8,17 +8,21 @@ from model.arrays import Floats
 from model.cues.evidence import Columns, Evidence, named
 from model.cues.similarity import WINDOW, Likeness, local_mean, shifted
 
-COMPARISONS = ("placed_rows", "upper_words", "footer_words", "upper", "page", "words", "identifiers", "typefaces")
-PICTURES = COMPARISONS[3:5]
+PICTURES = ("upper", "page")
+_PLAIN, _RARE = ("placed_rows", "upper_words", "footer_words", "header_words"), ("words", "identifiers", "typefaces")
+_HEADINGS = ("heading_style", "heading_place", "first_rows", "heading_rank")
+COMPARISONS = (*_PLAIN, *PICTURES, *_RARE, *_HEADINGS, "header_meaning")
+_OF_FIRST_PAGES = (*_PLAIN, *PICTURES, *_HEADINGS[:3], "header_meaning")
 _SHARPNESS = 12
 
 
 def comparisons(bundle: Evidence) -> Floats:
     """Comparisons x pages x window: all that the second pass needs of the pages."""
-    plain = [bundle.overlap[name].plain.ahead for name in COMPARISONS[:3]]
+    plain = [bundle.overlap[name].plain.ahead for name in _PLAIN]
     pictures = [bundle.pictures[name].ahead.clip(0) for name in PICTURES]
-    rare = [np.sqrt(bundle.overlap[name].rare.ahead) for name in COMPARISONS[5:]]
-    return np.stack(plain + pictures + rare)
+    rare = [np.sqrt(bundle.overlap[name].rare.ahead) for name in _RARE]
+    headings = [bundle.headings[name].ahead for name in _HEADINGS]
+    return np.stack([*plain, *pictures, *rare, *headings, bundle.meanings["header"].ahead.clip(0) ** 2])
 
 
 class FirstPass:
@@ -66,7 +70,7 @@ def _resemblance(first: FirstPass, role: Floats, pages: slice, names: tuple[str,
 
 def resembles_a_first_page(first: FirstPass) -> Columns:
     """The page resembles another document's first page."""
-    columns = _resemblance(first, first.opens, slice(1, None), COMPARISONS[:5])
+    columns = _resemblance(first, first.opens, slice(1, None), _OF_FIRST_PAGES)
     return {"claim": 0.4 + np.maximum(columns["placed_rows_lead"], columns["upper_words_lead"]), **columns}
 
 

@@ -4,6 +4,7 @@ import tarfile
 
 import numpy as np
 import pytest
+import torch
 
 from model.head.checkpoint import load_checkpoint
 from tests.support.page_profiles import encoder, profiles_of, split
@@ -14,6 +15,7 @@ from training.data.sources import labelled_folder, training_folder
 from training.errors import DataError
 from training.fit.from_scratch import Plan, read_plan
 from training.fit.loop import Rows, Schedule, fit, new_head
+from training.fit.muon import orthogonalised
 
 
 @pytest.fixture(scope="module")
@@ -31,11 +33,18 @@ def test_generate_then_train_gives_a_working_model(generated, tmp_path):
     assert split(profiles_of(tmp_path, invoices(3, 2, 2)), checkpoint).ranges == [(0, 3), (3, 5), (5, 7)]
 
 
-def test_interrupted_and_resumed_run_equals_a_continuous_one(tmp_path):
+def test_muon_steps_about_equally_far_in_strong_and_faint_directions():
+    left, _, right = np.linalg.svd(np.random.default_rng(0).normal(size=(2, 40, 8)), full_matrices=False)
+    step = orthogonalised(torch.tensor(left * np.logspace(0, -2, 8) @ right, dtype=torch.float32)).numpy()
+    assert left.swapaxes(1, 2) @ step @ right.swapaxes(1, 2) == pytest.approx(np.stack([np.eye(8)] * 2), abs=0.35)
+
+
+@pytest.mark.parametrize("muon", [False, True])
+def test_interrupted_and_resumed_run_equals_a_continuous_one(tmp_path, muon):
     rng = np.random.default_rng(0)
     features = rng.normal(size=(700, 12)).astype(np.float32)
     rows = Rows(features, (features[:, 0] > 0).astype(np.float32), np.ones((2, 700), np.float32))
-    arguments = (new_head(features, 2, (8, 4), 0), rows, np.arange(12) // 3, Schedule(epochs=5))
+    arguments = (new_head(features, 2, (8, 4), 0), rows, np.arange(12) // 3, Schedule(epochs=5, muon=muon))
     resumed_epochs = []
 
     def interrupted(epochs):

@@ -26,7 +26,7 @@ from pdfio.reader import ReadOptions, read_pages
 from training.errors import DataError
 
 # Raise this when pdfio reads the same file differently, so that cached pages are read again.
-READER_VERSION = 3
+READER_VERSION = 4
 USUAL = ReadOptions()
 
 

@@ -26,9 +26,11 @@ from training.fit.replay import Replay, sample_replay
 from training.fit.validation import calibrate, calibration_weights, held_out_logits, judge
 
 HIDDEN = (64, 32)
-# Little data needs more passes to take enough steps.
+# Chosen by cross-validation.
+_SCHEDULE = Schedule(batch=1024, weight_decay=1, feature_dropout=0.25, cue_dropout=0.3, muon=True)
+# Little data needs smaller batches and more passes to take enough steps.
 _FEWEST_STEPS, _MOST_EPOCHS = 600, 60
-_WEIGHT_DECAY = 1.0
+_SMALLEST_BATCH, _BATCHES_AN_EPOCH = 256, 100
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,13 @@ def _fit_folds(training: Boundaries, plan: Plan, device: str, doing: str) -> Hea
     if training.labels.min() == training.labels.max():
         raise DataError("Training needs boundaries of both kinds: inside documents and between them.")
     weights = (training.row_folds != np.arange(dataset.FOLDS)[:, None]).astype(np.float32)
-    enough = min(math.ceil(_FEWEST_STEPS * Schedule.batch / len(training.labels)), _MOST_EPOCHS)
+    batch = min(max(len(training.labels) // _BATCHES_AN_EPOCH, _SMALLEST_BATCH), _SCHEDULE.batch)
+    enough = min(math.ceil(_FEWEST_STEPS * batch / len(training.labels)), _MOST_EPOCHS)
     return fit(
         new_head(training.features, dataset.FOLDS, HIDDEN, plan.seed),
         Rows(training.features, training.labels, weights),
         feature_cues()[: training.features.shape[1]],
-        Schedule(epochs=plan.epochs or max(Schedule.epochs, enough), weight_decay=_WEIGHT_DECAY, seed=plan.seed),
+        replace(_SCHEDULE, epochs=plan.epochs or max(_SCHEDULE.epochs, enough), batch=batch, seed=plan.seed),
         device,
         plan.cache / "runs",
         partial(track, description=doing),

@@ -13,15 +13,19 @@ import torch
 from numpy.typing import NDArray
 
 from model.arrays import Floats
-from model.head.mlp import Head, member_logits
+from model.head.mlp import LAYERS, Head, member_logits
 from pdfio.atomic import write_whole
+from training.fit.muon import Muon
 
 Track = Callable[[Sequence[int]], Iterable[int]]
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """`cue_dropout` hides a whole cue at a time, so that the head leans on none alone."""
+    """`cue_dropout` hides a whole cue at a time, so that the head leans on none alone.
+
+    With `muon`, that optimiser fits the hidden layers' matrices, and AdamW only the rest.
+    """
 
     epochs: int = 6
     batch: int = 256
@@ -31,6 +35,7 @@ class Schedule:
     cue_dropout: float = 0.2
     hidden_dropout: float = 0.25
     seed: int = 0
+    muon: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,13 +74,14 @@ def fit(
         for name, values in head.weights.items()
         if name.startswith(("weight", "bias"))
     }
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True)
+    optimisers = _optimisers(weights, schedule)
     state_file, first_epoch = state_folder and state_folder / _fingerprint(head, rows, schedule), 0
     if state_file and state_file.is_file():
         state = torch.load(state_file, map_location=device, weights_only=True)
         for name, values in weights.items():
             values.data.copy_(state["weights"][name])
-        optimiser.load_state_dict(state["optimiser"])
+        for optimiser, own in zip(optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(own)
         first_epoch = state["epoch"]
 
     inputs, labels, row_weights, cue_of = (
@@ -93,20 +99,27 @@ def fit(
         rng.manual_seed(schedule.seed * 10_000 + epoch)
         for step, batch in enumerate(torch.randperm(len(inputs), generator=rng, device=device).split(schedule.batch)):
             done = (epoch * steps + step + 0.5) / (schedule.epochs * steps)
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(done / 0.05, (1 - done) / 0.95)
             seen = inputs[batch] * kept(schedule.feature_dropout, len(batch), len(cues))
             seen *= kept(schedule.cue_dropout, len(batch), int(cues.max()) + 1)[:, cue_of]
             logits = member_logits(network, seen, lambda h: h * kept(schedule.hidden_dropout, *h.shape[1:]))
             loss = (loss_of(logits, labels[..., batch].expand_as(logits)) * row_weights[:, batch]).mean()
-            optimiser.zero_grad()
             loss.backward()
-            optimiser.step()
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(done / 0.05, (1 - done) / 0.95)
+                optimiser.step()
+                optimiser.zero_grad()
         if state_file:
-            torch.save(
-                {"weights": weights, "optimiser": optimiser.state_dict(), "epoch": epoch + 1}, saved := io.BytesIO()
-            )
+            states = [optimiser.state_dict() for optimiser in optimisers]
+            torch.save({"weights": weights, "optimisers": states, "epoch": epoch + 1}, saved := io.BytesIO())
             write_whole(state_file, saved.getvalue())
     return Head({**head.weights, **{name: values.detach().cpu().numpy() for name, values in weights.items()}})
+
+
+def _optimisers(weights: dict[str, torch.Tensor], schedule: Schedule) -> list[torch.optim.Optimizer]:
+    hidden = [f"weight{layer}" for layer in range(LAYERS - 1) if schedule.muon]
+    rest = (values for name, values in weights.items() if name not in hidden)
+    adam = torch.optim.AdamW(rest, weight_decay=schedule.weight_decay, fused=True)
+    return [adam, Muon([weights[name] for name in hidden], schedule.weight_decay)] if hidden else [adam]
 
 
 def _fingerprint(head: Head, rows: Rows, schedule: Schedule) -> str:
