@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from model.content_pages import content_pages
-from model.keys.tracks import Track, follow
+from model.keys.matching import Match, plain_value
+from model.keys.tracks import WORDS, Track, follow
 from model.page.profile import Profile
 from model.values import Split
 
@@ -20,8 +21,8 @@ _USUAL_FIELDS = {
 
 
 def pages_to_read_again(profiles: Sequence[Profile], split: Split) -> list[int]:
-    """Those beside a doubtful boundary, and those with unread print where the other pages have their key."""
-    if not any(map(is_partly_read, profiles)):
+    """Those beside a doubtful boundary, and those whose key may be unread or misread."""
+    if not any(page.scanned for page in profiles):
         return []
     sheets = content_pages(profiles)
     doubtful = {one.before for one in split.boundaries if _DOUBTFUL[0] < one.probability < _DOUBTFUL[1]}
@@ -29,10 +30,12 @@ def pages_to_read_again(profiles: Sequence[Profile], split: Split) -> list[int]:
         side for index, position in enumerate(sheets.scored) if position in doubtful for side in (index, index + 1)
     }
     pages = [profiles[index] for index in sheets.content]
-    for track in follow(pages):
-        if track.is_key:
-            wanted.update(_unread_places(track, pages))
-    return [sheets.content[index] for index in sorted(wanted) if is_partly_read(pages[index])]
+    keys = [track for track in follow(pages) if track.is_key]
+    wanted.update(index for track in keys for index in _unread_places(track, pages))
+    misread = {index for track in keys for index in _misread_places(track) if pages[index].scanned}
+    return [
+        sheets.content[index] for index in sorted(wanted | misread) if index in misread or is_partly_read(pages[index])
+    ]
 
 
 def first_page_needs_reading(page: Profile, kind: str | None, found: Collection[str]) -> bool:
@@ -51,3 +54,11 @@ def _unread_places(track: Track, pages: Sequence[Profile]) -> Iterator[int]:
             unread = (cell for cell in pages[index].cells if not cell.text)
             if any(abs(cell.top - box.top) < _NEAR and abs(cell.left - box.left) < 2 * _NEAR for cell in unread):
                 yield index
+
+
+def _misread_places(track: Track) -> Iterator[int]:
+    """Both pages of two numbers that are alike but not equal, or of which one is a character shorter."""
+    for earlier, later, match, in_place in () if track.role in WORDS else track.steps:
+        a, b = plain_value(earlier.found.value), plain_value(later.found.value)
+        if in_place and a != b and (match is not Match.DIFFERENT or abs(len(a) - len(b)) == 1):
+            yield from (earlier.page, later.page)

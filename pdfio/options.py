@@ -9,7 +9,8 @@ from pdfio.limits import Limits
 @dataclass(frozen=True)
 class ReadOptions:
     """`ocr_model` is a PP-OCR recogniser for another script. `whole_page` reads every line of a scan, in full;
-    `closely` reads about three times as much of it as usual. `barcodes` reads every page's barcodes."""
+    `closely` reads about three times as much of it as usual. Both check its long numbers.
+    `barcodes` reads every page's barcodes."""
 
     password: str | None = None
     separator_barcodes: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """Cut segments out of a sheet and read them."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -15,6 +16,8 @@ _LEAST_CONFIDENCE = 0.6
 _LEAST_CONFIDENCE_IF_SHORT = 0.85
 # A grey level, from 0 for black.
 _INK = 150
+# Four digits or more, but not a year.
+_LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}")
 
 # None stands for the whole segment.
 Readings = dict[tuple[Segment, LineEnd | None], Recognised]
@@ -22,11 +25,15 @@ Readings = dict[tuple[Segment, LineEnd | None], Recognised]
 
 @dataclass(frozen=True)
 class LineReader:
-    """Remembers its readings, so the lines that settle a page's orientation are not read twice."""
+    """Remembers its readings, so the lines that settle a page's orientation are not read twice.
+
+    With `checks_numbers`, the full network reads every long number: the quick one can lose a digit that repeats.
+    """
 
     sheet: CleanScan
     recogniser: Recogniser
     readings: Readings = field(default_factory=dict)
+    checks_numbers: bool = False
 
     def text(self, segment: Segment, part: LineEnd | None) -> str:
         """What the part says, or nothing where the recogniser is guessing."""
@@ -45,6 +52,9 @@ class LineReader:
             part = None
         if (segment, part) not in self.readings:
             self.readings[segment, part] = self.recogniser.read(self.picture(segment, part))
+        reading = self.readings[segment, part]
+        if self.checks_numbers and reading.quickly and _LONG_NUMBER.search(reading.text):
+            self.readings[segment, part] = replace(self.recogniser, quick=None).read(self.picture(segment, part))
         return self.readings[segment, part]
 
     def picture(self, segment: Segment, part: LineEnd | None) -> Grey:

@@ -56,6 +56,7 @@ def read_scan(
         survey = Survey(layout.quarters, layout.segments, sheet.level.shape, sheet.to_pixels, sheet.thumbnail())
         # Lines of very pale ink are cut from a developed copy, which is not kept.
         notes.survey = survey if sheet.pixels is pixels else None
+    reader = replace(reader, checks_numbers=options.closely or options.whole_page)
     if options.whole_page or not survey.segments:
         texts = {segment: reader.text(segment, None) for segment in survey.segments}
     else:

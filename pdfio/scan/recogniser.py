@@ -31,6 +31,7 @@ _LEAST_CERTAINTY, _LEAST_IF_DOUBLED, _MOST_LEFT_OUT = 0.5, 0.8, 0.35
 class Recognised(NamedTuple):
     text: str
     confidence: float
+    quickly: bool = False
 
     @classmethod
     def of(cls, text: str, probabilities: np.ndarray) -> "Recognised":
@@ -50,7 +51,7 @@ class Recogniser:
         """Read dark text on white, cropped to the top and bottom of its ink."""
         strip = self.strip(line)
         if self.quick and _is_sure(found := self.quick.characters(strip)):
-            return Recognised.of(found.text, found.highest)
+            return Recognised.of(found.text, found.highest)._replace(quickly=True)
         found = self.full.characters(strip)
         return Recognised.of(found.text, found.first)
 

@@ -12,6 +12,7 @@ from model.keys.places import compare_places
 from model.keys.tracks import follow
 from model.page.label_roles import Role
 from model.page.profile import profile_page
+from model.second_look import pages_to_read_again
 from model.values import Method
 from pdfio.reader import ReadOptions, read_pages
 from tests.support.page_profiles import BLANK, PROSE, profiles_of, split, typed
@@ -96,6 +97,13 @@ def test_shared_number_does_not_join_bills_of_two_kinds(titles):
 
     assert joins(titles[:1] * 2) == [True, False, True]
     assert joins(titles) == [False, False, False]
+
+
+@pytest.mark.parametrize(("read", "again"), [("77-36566", []), ("77-3656", [1, 2, 3]), ("77-36S66", [2, 3])])
+def test_scans_whose_key_may_be_misread_are_read_again(read, again):
+    pages = [replace(slip(number), scanned=True) for number in ("77-12040", "77-12040", read, "77-36566", "77-80311")]
+    sure = replace(split(pages), boundaries=())
+    assert pages_to_read_again(pages, sure) == again
 
 
 def test_stamps_totals_and_the_issuer_s_numbers_are_no_keys():
